@@ -77,25 +77,23 @@ def learn_parameters(net: Network, cases: Any, **options: Any) -> Network:
 
     It takes the options of `fit_parameters`, whose notices each become a `DataWarning`.
     """
-    matched = data = None
-    if not isinstance(cases, Cases):
+    if isinstance(cases, Cases):
+        fit, matched, data = fit_parameters(net, cases, **options), None, None
+    else:
         sheet = cases.sheet if isinstance(cases, Matched) else (cases := read_sheet(cases, net))
         # Another core takes the file's checksum meanwhile.
         with ThreadPoolExecutor(1) as pool:
-            noting = pool.submit(data_file, sheet)
-            matched, data = as_matched(cases, net), noting.result()
+            noting, matched = pool.submit(data_file, sheet), as_matched(cases, net)
+            fit, data = fit_parameters(net, matched.cases, **options), noting.result()
+    known = replace(net.provenance, data=None)
     if matched and data:
-        net = remembering(net, matched, data)
-    else:
-        net = net.replace(provenance=replace(net.provenance, data=None))
-    cases = matched.cases if matched else cases
-    fit = fit_parameters(net, cases, **options)
+        known = remembering(net, matched, data).provenance
     warn(fit.notices)
-    if not net.provenance:
-        return fit.network
-    given = {f.name: options[f.name] for f in fields(TableOptions) if f.name in options}
-    tables = replace(TableOptions(**given), nodes=fit.learned if given.get("nodes") else None)
-    return fit.network.replace(provenance=replace(net.provenance, tables=tables))
+    if known:
+        given = {f.name: options[f.name] for f in fields(TableOptions) if f.name in options}
+        tables = replace(TableOptions(**given), nodes=fit.learned if given.get("nodes") else None)
+        known = replace(known, tables=tables)
+    return fit.network.replace(provenance=known)
 
 
 def fit_parameters(

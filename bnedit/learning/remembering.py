@@ -13,7 +13,7 @@ from bnedit.learning.sheets import Sheet, read_sheet
 from bnedit.model import FileError, ModelError, Network, Progress, no_progress
 from bnedit.model.provenance import DataFile
 
-_BLOCK = 2**20
+_BLOCK = 2**22
 
 
 def data_file(sheet: Sheet, headings: bool | None = None) -> DataFile | None:

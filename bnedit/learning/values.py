@@ -26,6 +26,8 @@ from bnedit.text.wording import counted
 
 UNKNOWN = -2
 _MOST_UNKNOWN_IN_COLUMN = 50
+_BARE_MARKS = ("", "?", "*")
+_WORDY = re.compile(r"[A-Za-z0-9]")
 _ONE_OF = re.compile(r"\{.*\}")
 _UNCERTAIN = re.compile(r"~?(\{.*\}|\[.*,.*\])|[-\d.eE]+\+-[-\d.eE]+")
 """Netica's sets of states, likelihoods, ranges and numbers with an error."""
@@ -68,7 +70,8 @@ def states_of_texts(
 ) -> Ints:
     if node.is_quantity:
         return _codes_of_measurements(sheet, column, mapped)
-    names, cuts = state_names(node, state_titles(node)), period_cuts(node.states)
+    titles = state_titles(node)
+    names, cuts = state_names(node, titles), period_cuts(node.states)
     chosen = Names(
         (str(text), MISSING if state is None else node.index(state))
         for text, state in mapped.items()
@@ -89,6 +92,8 @@ def states_of_texts(
             return index
         if cuts and (moment := sortable_date(text, day_first)):
             return bisect.bisect_right(cuts, moment)
+        if text in _BARE_MARKS and all(map(_WORDY.search, (*node.states, *dict(titles)))):
+            return MISSING  # It is like no name, and finding that out would take longer.
         distance, found = names.meanings(text.strip("{} ") if _ONE_OF.fullmatch(text) else text)
         # NA is not a careless spelling of the state Na.
         is_mark = distance > 1 and text.strip() in MISSING_MARKS
@@ -99,7 +104,7 @@ def states_of_texts(
     texts = column.texts
     found = np.full(len(texts), UNKNOWN, dtype=np.min_scalar_type(-len(node.states) - 1))
     if len(texts) <= 2 * len(node.states) + len(MISSING_MARKS):
-        found[:] = [by_name(text) for text in texts]
+        found[:] = [by_name(text) for text in texts.tolist()]
         if not (found == UNKNOWN).any() and (
             not node.is_numeric or _are_names(texts[found >= 0].tolist(), node, mapped)
         ):

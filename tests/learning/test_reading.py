@@ -421,7 +421,7 @@ def test_hashed_cells_are_those_that_the_csv_module_reads(file, monkeypatch, see
         column(3, 4),
         column(20, 30),
         column(9, 9),
-        column(*rng.choice([5, 90], 2)),
+        column(*rng.choice([5, 60, 400], 2)),
     ]
     text = io.StringIO()
     quoting = csv.QUOTE_ALL if seed % 2 else csv.QUOTE_MINIMAL

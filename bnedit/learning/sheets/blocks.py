@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import itertools
 import os
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from bnedit.model import FileError, Progress
 
 BLOCK_BYTES = 2**23
 _LEAST_BLOCK_BYTES = 2**20
+_LOOK_AHEAD = 2**16
 MAX_ROW_BYTES = 2**24
 _MOST_LINES_IN_CELL = 200
 
@@ -28,8 +30,7 @@ def read_blocks(stored: io.BufferedReader, progress: Progress) -> Iterator[bytes
             if b'"' in rest or b'"' in piece or b"\n" not in piece:
                 rest, piece = b"", rest + piece
             end = _end_of_rows(piece)
-            # Joining a view saves a copy of the whole block.
-            block, rest = b"".join([rest, memoryview(piece)[:end]]), piece[end:]
+            block, rest = rest + piece[:end], piece[end:]
             if len(rest) > MAX_ROW_BYTES:
                 raise FileError(f"A row is longer than the limit of {MAX_ROW_BYTES:,} bytes.")
             if end:
@@ -47,7 +48,21 @@ def _pieces(stored: io.BufferedReader, size: int) -> Iterator[bytes]:
         # In UTF-16 the byte of a line feed is also half of other letters, so rows cannot be cut.
         text = codecs.getreader("utf-16")(cast(BinaryIO, stream), "replace")
         return (piece.encode() for piece in iter(lambda: text.read(size, size), ""))
-    return iter(lambda: stream.read(size), b"")
+    return _whole_lines(stored, size) if stream is stored else iter(lambda: stream.read(size), b"")
+
+
+def _whole_lines(stored: io.BufferedReader, size: int) -> Iterator[bytes]:
+    """Looking ahead for where to stop saves a copy of each block."""
+    for stop in itertools.count(size, size):
+        start = stored.tell()
+        near = stored.seek(max(start, stop - _LOOK_AHEAD))
+        tail = stored.read(stop - near)
+        if near + len(tail) == stop and b"\n" in tail:
+            stop = near + tail.rfind(b"\n") + 1
+        stored.seek(start)
+        if not (piece := stored.read(stop - start)):
+            return
+        yield piece
 
 
 def _end_of_rows(data: bytes) -> int:

@@ -90,10 +90,9 @@ def _started(
         for number, block in enumerate(blocks):
             if number == 0 and len(block) > 4 * _SAMPLE_BYTES:
                 # The first row may hold units, which are no values of the later blocks.
-                lines = block[:_SAMPLE_BYTES].split(b"\n")[1:-1]
-                if separator != _SPACES and (tried := hasher.copy()).columns(
-                    b"\n".join([*lines, b""])
-                ):
+                end = block.rfind(b"\n", 0, max(_SAMPLE_BYTES, len(block) // 32)) + 1
+                sample = block[block.find(b"\n") + 1 : end]
+                if separator != _SPACES and (tried := hasher.copy()).columns(sample):
                     hasher = tried
             waiting.append(pool.submit(_parsed, block, separator, headings, hasher.copy()))
             if len(waiting) > _BLOCKS_AT_A_TIME:
@@ -141,16 +140,6 @@ def _dialect(block: bytes, nodes: Names[str], is_netica: bool) -> _Dialect:
     if head.count(b"\0") > head.count(b"\n") * 8 + 8 or head.startswith((b"PAR1", b"%PDF")):
         raise FileError("This is not a table of cases. Save it as CSV or as an Excel workbook.")
     text = head.decode()
-    found = []
-    for separator in _SEPARATORS:
-        if separator in text or separator == _ONE_COLUMN or (separator == _SPACES and is_netica):
-            rows, line_counts = _first_rows(text, separator)
-            if _has_row_names(rows, text):
-                rows[0].insert(0, "")
-            if header := find_header(rows, nodes):
-                found.append(_Dialect(separator, header, rows, line_counts))
-    if not found:
-        raise FileError("The file is empty.")
 
     def merit(dialect: _Dialect) -> tuple[bool, int, float]:
         rows = [row for row in dialect.rows[dialect.header.row :] if filled(row)]
@@ -166,7 +155,20 @@ def _dialect(block: bytes, nodes: Names[str], is_netica: bool) -> _Dialect:
             score = 0 if is_under_a_word else score / 3
         return convincing, named, score
 
-    return max(found, key=merit)
+    found: list[tuple[tuple[bool, int, float], _Dialect]] = []
+    for separator in _SEPARATORS:
+        # Whole lines name one node at most, so they cannot beat headings that name two.
+        as_lines = separator == _ONE_COLUMN and all(each[:2] < (True, 2) for each, _ in found)
+        if separator in text or as_lines or (separator == _SPACES and is_netica):
+            rows, line_counts = _first_rows(text, separator)
+            if _has_row_names(rows, text):
+                rows[0].insert(0, "")
+            if header := find_header(rows, nodes):
+                dialect = _Dialect(separator, header, rows, line_counts)
+                found.append((merit(dialect), dialect))
+    if not found:
+        raise FileError("The file is empty.")
+    return max(found, key=lambda each: each[0])[1]
 
 
 def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:

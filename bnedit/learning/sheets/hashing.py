@@ -1,9 +1,9 @@
 """Coding the columns that hold few different texts, straight from the bytes of a block of rows.
 
-A cell's bytes are read as a 64-bit key, and each column has a small table with a multiplier that
-sends its keys to different slots: multiply-shift hashing (M. Dietzfelbinger and others, 1997, "A
-reliable randomized algorithm for the closest-pair problem"). So no cell ever becomes a string,
-which is where a CSV parser spends its time.
+A cell's bytes and its column make a 64-bit key, which is looked up in one sparse table with open
+addressing and multiplicative hashing (D. Knuth, "The Art of Computer Programming", section 6.4).
+So no cell ever becomes a string, which is where a CSV parser spends its time. Two texts are taken
+for one in about 2⁵⁶ pairs.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,15 +21,13 @@ from bnedit.model import Ints
 
 _Keys: TypeAlias = NDArray[np.uint64]
 
-_BYTES_AT_A_TIME = 2**17
-"""The work on so many stays in the processor's cache."""
-_SLOT_BITS = 8
-_MOST_TEXTS = 32
+_BYTES_AT_A_TIME = 2**19
+_CELLS_AT_A_TIME = 2**16
+"""More leave the processor's cache. With fewer, threads keep waiting for the interpreter."""
+_MOST_TEXTS = 128
 _LONGEST_TEXT = 64
-_MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=256, dtype=np.uint64) | np.uint64(1)
-_NO_KEY = np.uint64(2**64 - 1)
-"""No UTF-8 has these bytes."""
-_FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], dtype=np.uint64)
+_SCATTER, _STIR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+_MARGIN = bytes(8) + b"\n"
 _QUOTED = re.compile(r'\A"([^"]*)"\Z')
 
 
@@ -39,16 +37,16 @@ class CellHasher:
     def __init__(self, separator: str, headings: Sequence[str]) -> None:
         self._separator, self._headings, width = ord(separator), headings, len(headings)
         self._usable = np.ones(width, dtype=bool)
-        self._known: list[dict[int, str]] = [{}] * width
-        """For each column its texts by key, in the order of their codes. Copies share these."""
-        self._multipliers = np.full(width, _MULTIPLIERS[0])
-        self._offsets = np.arange(width, dtype=np.uint64) << np.uint64(_SLOT_BITS)
-        self._keys = np.full((width, 2**_SLOT_BITS), _NO_KEY)
-        self._codes = np.zeros((width, 2**_SLOT_BITS), dtype=np.uint8)
+        self._known: list[tuple[str, ...]] = [()] * width
+        """For each column its texts, in the order of their codes."""
+        self._salts = _stirred(np.arange(1, width + 1, dtype=np.uint64))
+        bits = (2 * _MOST_TEXTS * width).bit_length()
+        self._table, self._shift = np.zeros(2**bits, np.uint64), np.uint64(64 - bits)
+        """A slot is 0, or a key XOR its code: one look-up both checks and codes a cell."""
 
     def copy(self) -> CellHasher:
         twin = copy.copy(self)
-        for part in ("_usable", "_known", "_multipliers", "_keys", "_codes"):
+        for part in ("_usable", "_known", "_table"):
             setattr(twin, part, getattr(self, part).copy())
         return twin
 
@@ -60,19 +58,21 @@ class CellHasher:
         if not block or b"\0" in block:
             return None
         start, parts, has_quotes = 0, [], b'"' in block
+        # New texts are slow to code, so the first few rows go ahead to find the usual ones.
+        step = _BYTES_AT_A_TIME // (4 if any(self._known) else 64)
         while start < len(block):
-            end = block.find(b"\n", start + _BYTES_AT_A_TIME) + 1 or len(block)
-            codes = self._code(block[start:end] + bytes(8))
+            end = block.find(b"\n", start + step) + 1 or len(block)
+            codes = self._code(b"".join([_MARGIN, memoryview(block)[start:end]]))
             # Only a column's texts can show that no separator or line end is inside its quotes.
             if codes is None or (has_quotes and not self._usable.all()):
                 return None
-            parts.append(codes)
-            start = end
-        by_column = np.empty((len(self._headings), sum(map(len, parts))), dtype=np.uint8)
-        np.concatenate([part.T for part in parts], axis=1, out=by_column)
+            parts.append(codes.T)
+            start, step = end, min(_BYTES_AT_A_TIME, _CELLS_AT_A_TIME * (end - start) // codes.size)
+        by_column = np.empty((len(self._headings), sum(p.shape[1] for p in parts)), np.uint8)
+        np.concatenate(parts, axis=1, out=by_column)
         columns = {}
         for index in np.flatnonzero(self._usable).tolist():
-            texts = [*self._known[index].values()]
+            texts = [*self._known[index]]
             if '"' in "".join(texts):
                 texts = [_QUOTED.sub(r"\1", text) for text in texts]
                 if '"' in "".join(texts):
@@ -80,65 +80,76 @@ class CellHasher:
             columns[index] = Column.coded(self._headings[index], texts, by_column[index])
         return by_column.shape[1], columns
 
-    def _code(self, padded: bytes) -> NDArray[Any] | None:
-        """The codes of whole lines, a row for each, which eight spare bytes follow."""
-        width, letters = len(self._usable), np.frombuffer(padded, np.uint8)
+    def _code(self, lines: bytes) -> NDArray[np.uint8] | None:
+        """The codes of whole lines, a row for each. The margin comes before them."""
+        width, letters = len(self._usable), np.frombuffer(lines, np.uint8)[8:]
         is_line_end = letters == ord("\n")
-        ends = (is_line_end | (letters == self._separator)).nonzero()[0]
-        rows = np.count_nonzero(is_line_end)
-        if len(ends) != rows * width or not is_line_end[ends[width - 1 :: width]].all():
+        edges = (is_line_end | (letters == self._separator)).nonzero()[0]
+        rows = np.count_nonzero(is_line_end) - 1
+        if not rows or len(edges) != rows * width + 1 or not is_line_end[edges[::width]].all():
             return None
-        starts = np.zeros_like(ends)
-        np.add(ends[:-1], 1, out=starts[1:])
-        lengths = ends - starts
-        keys = self._cell_keys(padded, starts, lengths).reshape(rows, width)
-        slots = self._slots(keys)
-        is_new = self._keys.take(slots, mode="wrap") != keys
+        keys = self._cell_keys(lines, edges)
+        codes = self._table.take((keys >> self._shift).view(np.int64), mode="wrap")
+        codes ^= keys
+        is_missed = codes >= _MOST_TEXTS
         if not self._usable.all():
-            is_new &= self._usable
-        if is_new.any():
-            for column in np.flatnonzero(is_new.any(axis=0)).tolist():
-                places = is_new[:, column].nonzero()[0]
-                found = dict(zip(keys[places, column].tolist(), places.tolist(), strict=True))
-                if len(found) + len(self._known[column]) > _MOST_TEXTS:
-                    self._usable[column] = False
-                    continue
-                cells = (row * width + column for row in found.values())
-                texts = [padded[starts[cell] : ends[cell]].decode() for cell in cells]
-                self._add(column, dict(zip(found, texts, strict=True)))
-            if not self._usable.any():
-                return None
-            slots = self._slots(keys)
-        return self._codes.take(slots, mode="wrap")
+            is_missed.reshape(rows, width)[:] &= self._usable
+        cells = is_missed.nonzero()[0]
+        keys = keys.take(cells)
+        while len(cells):
+            slots = (keys >> self._shift).view(np.int64)
+            if len(free := (self._table.take(slots) == 0).nonzero()[0]):
+                # Of the cells that want a slot, the one whose number stays in it gets it.
+                self._table[slots[free]] = free
+                new = free[self._table[slots[free]].view(np.int64) == free]
+                given = self._add(lines, edges, cells[new])
+                self._table[slots[new]] = np.where(given < _MOST_TEXTS, keys[new] ^ given, 0)
+            held = self._table.take(slots)
+            codes[cells] = found = held ^ keys
+            left = ((found >= _MOST_TEXTS) & self._usable.take(cells % width)).nonzero()[0]
+            cells, keys = cells.take(left), keys.take(left)
+            keys = np.where(held.take(left), _stirred(keys + _STIR), keys)
+        return codes.astype(np.uint8).reshape(rows, width) if self._usable.any() else None
 
-    def _cell_keys(self, padded: bytes, starts: Ints, lengths: Ints) -> _Keys:
-        """The bytes themselves, up to eight. More are mixed in, and clash once in 2⁶⁴ pairs."""
-        words = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,)).copy()
-        keys: _Keys = words.take(starts)
-        keys &= _FIRST_BYTES.take(lengths, mode="clip")
-        longer, done = (lengths > 8).nonzero()[0], 8
-        while len(longer) and done < _LONGEST_TEXT:
-            left, mixed = lengths[longer] - done, keys[longer] * _MULTIPLIERS[1]
-            mixed = (mixed ^ (mixed >> np.uint64(32))) * _MULTIPLIERS[2]
-            more = words[starts[longer] + done] & _FIRST_BYTES.take(left, mode="clip")
-            keys[longer] = mixed + more
-            longer, done = longer[left > 8], done + 8
-        self._usable[longer % len(self._usable)] = False
+    def _cell_keys(self, lines: bytes, edges: Ints) -> _Keys:
+        """A cell lies between two edges, and `words` has the eight bytes before each edge."""
+        words = np.ndarray(len(lines) - 8, "<u8", lines, strides=(1,)).copy()
+        keys: _Keys = words.take(edges[1:], mode="wrap")
+        spare = edges[:-1] - edges[1:]
+        spare += 9
+        longer = (spare < 0).nonzero()[0]
+        left = -spare.take(longer)
+        spare <<= 3
+        spare[longer] = 0
+        keys >>= spare.view(np.uint64)
+        if len(longer):
+            self._usable[longer[left > _LONGEST_TEXT - 8] % len(self._usable)] = False
+        for done in range(8, _LONGEST_TEXT, 8):
+            if not len(longer):
+                break
+            more = _stirred(keys.take(longer)) + left.view(np.uint64) * _STIR
+            keys[longer] = more + words.take(edges.take(longer) + done + 1)
+            remain = (left > done).nonzero()[0]
+            longer, left = longer.take(remain), left.take(remain)
+        keys.reshape(-1, len(self._salts))[:] += self._salts
+        keys *= _SCATTER
         return keys
 
-    def _slots(self, keys: _Keys) -> Ints:
-        slots: _Keys = keys * self._multipliers
-        slots >>= np.uint64(64 - _SLOT_BITS)
-        slots += self._offsets
-        return slots.view(np.int64)
+    def _add(self, lines: bytes, edges: Ints, cells: Ints) -> _Keys:
+        """The codes of the new texts in these cells."""
+        places = (cells % len(self._known), edges[cells] + 9, edges[cells + 1] + 8)
+        codes = []
+        for column, start, end in zip(*(each.tolist() for each in places), strict=True):
+            codes.append(code := len(self._known[column]))
+            if code < _MOST_TEXTS:
+                self._known[column] += (lines[start:end].decode(),)
+            else:
+                self._usable[column] = False
+        return np.array(codes, np.uint64)
 
-    def _add(self, column: int, texts: dict[int, str]) -> None:
-        known = self._known[column] = self._known[column] | dict(sorted(texts.items()))
-        for multiplier in map(int, _MULTIPLIERS):
-            slots = [key * multiplier % 2**64 >> 64 - _SLOT_BITS for key in known]
-            if len({*slots}) == len(slots):
-                self._multipliers[column], self._keys[column] = multiplier, _NO_KEY
-                self._keys[column][slots] = np.array([*known], dtype=np.uint64)
-                self._codes[column][slots] = range(len(known))
-                return
-        self._usable[column] = False
+
+def _stirred(keys: _Keys) -> _Keys:
+    keys = keys * _SCATTER
+    keys ^= keys >> np.uint64(32)
+    keys *= _STIR
+    return keys

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +17,8 @@ from bnedit.text.spreadsheet import unguard
 
 MAX_COLUMNS = 20_000
 MAX_CELLS = 2**30
-_MANY_TEXTS = 1000
+_FEW_TEXTS, _MANY_TEXTS = 100, 1000
+_IDENTITY = bytes(range(256))
 _COLUMN_NUMBER = re.compile(r"(^| )\(column \d+\)$")
 
 
@@ -49,9 +51,9 @@ class Column:
         """A code of -1 stands for an empty cell."""
         if codes.dtype.kind == "i" and codes.min(initial=0) < 0:
             texts, codes = ["", *texts], codes + 1
-        return cls(
-            heading, _as_texts(texts), codes.astype(np.min_scalar_type(len(texts)), copy=False)
-        )
+        if codes.dtype != np.uint8 or len(texts) > 255:
+            codes = codes.astype(np.min_scalar_type(len(texts)), copy=False)
+        return cls(heading, _as_texts(texts), codes)
 
     def __getitem__(self, row: int) -> str:
         return str(self.texts[self.codes[row]])
@@ -74,7 +76,11 @@ class Column:
 
     def unguarded(self) -> Column:
         """Without the apostrophes that keep a spreadsheet from running a cell."""
-        if not (self.heading.startswith("'") or np.strings.startswith(self.texts, "'").any()):
+        if len(self.texts) < _FEW_TEXTS:
+            has_apostrophe = "'" in "".join(self.texts.tolist())
+        else:
+            has_apostrophe = bool(np.strings.startswith(self.texts, "'").any())
+        if not (has_apostrophe or self.heading.startswith("'")):
             return self
         texts = _as_texts([unguard(text) for text in self.texts])
         return replace(self, heading=unguard(self.heading), texts=texts)
@@ -110,7 +116,7 @@ def recoded(codes: Ints, table: NDArray[Any]) -> NDArray[Any]:
     if codes.dtype != np.uint8 or table.itemsize > 1:
         return table.take(codes)
     entries = table[:256].tobytes()
-    if entries == bytes(range(len(entries))):
+    if _IDENTITY.startswith(entries):
         return codes.view(table.dtype)
     translation = entries.ljust(256, b"\0")
     return np.frombuffer(bytearray(codes.data).translate(translation), table.dtype)
@@ -175,18 +181,18 @@ def joined(parts: Sequence[Sheet]) -> Sheet:
 
 
 def _joined_column(parts: Sequence[Column]) -> Column:
-    texts, rows = np.concatenate([part.texts for part in parts]), sum(len(p.codes) for p in parts)
-    if len(texts) < max(_MANY_TEXTS * len(parts), rows / 4):
-        merged = Column.of(parts[0].heading, texts.tolist())
+    sizes, rows = [len(part.texts) for part in parts], sum(len(part.codes) for part in parts)
+    if sum(sizes) < max(_MANY_TEXTS * len(parts), rows / 4):
+        merged = Column.of(parts[0].heading, [t for part in parts for t in part.texts.tolist()])
     else:
         # Measurements seldom repeat, so looking for repeats would save nothing.
+        texts = np.concatenate([part.texts for part in parts])
         merged = Column(parts[0].heading, texts, np.arange(len(texts), dtype=np.uint32))
-    starts = np.cumsum([0, *(len(part.texts) for part in parts[:-1])])
     codes = [
-        recoded(part.codes, merged.codes[at : at + len(part.texts)])
-        for at, part in zip(starts, parts, strict=True)
+        recoded(part.codes, merged.codes[start:end])
+        for (start, end), part in zip(pairwise(accumulate(sizes, initial=0)), parts, strict=True)
     ]
-    return replace(merged, codes=np.concatenate(codes))
+    return Column(merged.heading, merged.texts, np.concatenate(codes))
 
 
 def with_headings_as_case(sheet: Sheet) -> Sheet:
