@@ -1,7 +1,8 @@
 """The longest that each gesture holds the window's thread, on very large networks.
 
 A block is one turn of the event loop. By the clock it includes waiting for a worker to let go of
-the interpreter; the thread's own processor time does not, and holds up under other load.
+the interpreter. Processor time holds up under other load: the thread's own is the least that the
+block can take, and that of all threads about the most.
 
 Run: python -m benchmarks.window [nodes] [causes] [findings] [munin] [quantities] [steps]
 """
@@ -16,9 +17,11 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import methodcaller
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QPointF, QSettings
+from PySide6.QtCore import QPoint, QPointF, QSettings, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import bnedit
@@ -31,32 +34,41 @@ from bnedit.model import Diagram, NoisyMax, Time
 from bnedit.ui import findings, theme
 from bnedit.ui.explain.inquiry import PANEL, WORKING
 from bnedit.ui.features import FEATURES
+from bnedit.ui.garbage import Collector
 from bnedit.ui.runner import Runner
 from bnedit.ui.window import Window
 
 Gestures = Iterator[tuple[str, Callable[[], object]]]
-_QUIET_TURNS = 20
+_QUIET_PAUSES = 20
+_TURNS_A_PAUSE = 3
+"""The real event loop pauses only once it has nothing left to do."""
 _LONGEST_WAIT = 4.0
+_CLOCKS = {
+    "Longest block, ms": time.perf_counter,
+    "Processor time, ms": time.thread_time,
+    "Of all threads, ms": time.process_time,
+}
 
 
-def longest_block(window: Window, gesture: Callable[[], object]) -> tuple[float, float]:
-    """Milliseconds by the clock and of the processor, until the work that it started is on show.
+def longest_block(window: Window, gesture: Callable[[], object]) -> list[float]:
+    """Milliseconds by each of `_CLOCKS`, until the work that the gesture started is on show.
 
     An analysis that takes longer than `_LONGEST_WAIT` seconds is left running.
     """
-    by_clock = working = 0.0
+    longest = dict.fromkeys(_CLOCKS.values(), 0.0)
     quiet, turn, session, began = 0, gesture, window.session, time.process_time()
-    while quiet < _QUIET_TURNS:
-        clock, processor = time.perf_counter(), time.thread_time()
-        turn()
-        by_clock = max(by_clock, time.perf_counter() - clock)
-        working, turn = max(working, time.thread_time() - processor), QApplication.processEvents
+    while quiet < _QUIET_PAUSES:
+        for _ in range(_TURNS_A_PAUSE):
+            starts = {clock: clock() for clock in longest}
+            turn()
+            longest = {clock: max(longest[clock], clock() - at) for clock, at in starts.items()}
+            turn = QApplication.processEvents
         is_busy = session.pending or session.editing.busy
         if time.process_time() - began < _LONGEST_WAIT:
             is_busy |= any(runner.busy for runner in window.findChildren(Runner))
         quiet = 0 if is_busy else quiet + 1
         time.sleep(0.02 if is_busy else 0.005)
-    return 1000 * by_clock, 1000 * working
+    return [1000 * seconds for seconds in longest.values()]
 
 
 def _opening(window: Window, net: Network) -> Callable[[], object]:
@@ -76,6 +88,30 @@ def _click(window: Window, name: str) -> Callable[[], object]:
 def _zoom(window: Window, factor: float) -> Callable[[], object]:
     canvas: Any = window.extensions.canvas
     return partial(canvas.zoom_by, factor, QPointF(400, 300))
+
+
+def _dragging(window: Window, name: str) -> Gestures:
+    canvas: Any = window.extensions.canvas
+    yield "fit", canvas.fit
+    start = canvas.view().map(canvas.scene.geometry.rect(name).center()).toPoint()
+    end, left = start + QPoint(30, 20), Qt.MouseButton.LeftButton
+    yield "press on one", partial(QTest.mousePress, canvas, left, pos=start)
+    yield "drag them", partial(QTest.mouseMove, canvas, end)
+    yield "drop them", partial(QTest.mouseRelease, canvas, left, pos=end)
+
+
+def _editing(window: Window, parent: str, child: str) -> Gestures:
+    session, saver = window.session, window.saver
+    link = partial(edits.add_arrow, parent=parent, child=child)
+    yield "add an arrow", partial(session.apply, "Add arrow", link)
+    yield "select its child", partial(session.select, [child])
+    enter = partial(edits.set_probability, name=child, row=0, column=0, probability=0.25)
+    yield "edit a cell", partial(session.apply, "Edit", enter)
+    with tempfile.TemporaryDirectory() as folder:
+        window.document.path = path = Path(folder, "large.bnedit")
+        yield "save", saver.save
+        yield "open the file", partial(window.open_path, path)
+        window.document.path = None
 
 
 def many_nodes(window: Window) -> Gestures:
@@ -102,6 +138,11 @@ def many_nodes(window: Window) -> Gestures:
     yield "undo that", session.undo
     yield "redo that", session.redo
     yield "select all", window.action("canvas.select_all").trigger
+    yield "select 1,000 nodes", partial(session.select, names[2000:3000])
+    yield from _dragging(window, names[2500])
+    yield "delete them", window.action("canvas.delete").trigger
+    yield "undo that", session.undo
+    yield from _editing(window, names[5000], names[5005])
 
 
 def many_causes(window: Window) -> Gestures:
@@ -116,6 +157,9 @@ def many_causes(window: Window) -> Gestures:
     yield "undo that", session.undo
     for key in ("evidence", "explain", "analyse"):
         yield f"open {key.title()}", partial(window.show_page, key)
+    yield "select all", window.action("canvas.select_all").trigger
+    yield from _dragging(window, "C500")
+    yield from _editing(window, "C1", "C2")
 
 
 def many_findings(window: Window) -> Gestures:
@@ -202,13 +246,12 @@ def main() -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = QApplication([])
     theme.apply()
-    # As `bnedit` runs, but for its collection of garbage on a timer.
-    gc.disable()
+    Collector(application)
     sys.setswitchinterval(0.0005)
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         for title, gestures in map(CASES.__getitem__, sys.argv[1:] or CASES):
-            print_table([title, "Longest block, ms", "Processor time, ms"], rows(gestures))
+            print_table([title, *_CLOCKS], rows(gestures))
     application.quit()
 
 

@@ -166,8 +166,8 @@ class Registry(QObject):
         """A scope keeps the focus while a menu is open, but its keys must then do nothing."""
         return event.type() == QEvent.Type.Shortcut and QApplication.activePopupWidget() is not None
 
-    @window_first()
     def _run(self) -> None:
+        window_first()
         built = self.sender()
         assert isinstance(built, QAction)
         self._entries[built.data()][0].handler()

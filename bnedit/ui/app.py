@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-import itertools
 import os
 import signal
 import sys
@@ -23,6 +21,7 @@ from bnedit.model import BneditError
 from bnedit.ui import appearance, theme
 from bnedit.ui.document import OtherVersion
 from bnedit.ui.features import FEATURES
+from bnedit.ui.garbage import Collector
 from bnedit.ui.launching import new_application
 from bnedit.ui.notice import Notice
 from bnedit.ui.recovery import Autosave, Copy, abandoned_copies
@@ -34,8 +33,6 @@ if TYPE_CHECKING:
 
 Ready = Callable[[Window], object]
 
-_COLLECT_EVERY_MS = 1000
-_COLLECTIONS_PER_FULL_ONE = 30
 _SECONDS_TO_STOP = 0.5
 _SECONDS_A_WORKER_MAY_HOLD_PYTHON = 0.0005
 
@@ -183,15 +180,6 @@ class Editor(QObject):
             (next(free, None) or self._show_another()).open_path(self._handed_over.pop(0))
 
 
-def _collect_garbage_on_this_thread(app: QApplication) -> None:
-    """Left to itself Python collects on any thread, and a widget destroyed on a worker crashes."""
-    gc.disable()
-    rounds = itertools.count(1)
-    timer = QTimer(app, interval=_COLLECT_EVERY_MS)
-    timer.timeout.connect(lambda: gc.collect(1 if next(rounds) % _COLLECTIONS_PER_FULL_ONE else 2))
-    timer.start()
-
-
 def run(path: Path | None, other: OtherVersion | None = None, then: Ready | None = None) -> int:
     sys.setswitchinterval(_SECONDS_A_WORKER_MAY_HOLD_PYTHON)
     # Ctrl+C in the terminal ends the process; autosave has the work.
@@ -208,7 +196,7 @@ def run(path: Path | None, other: OtherVersion | None = None, then: Ready | None
         app.installEventFilter(editor)
     editor.start(path, other, then)
     sys.excepthook = editor.report_error
-    _collect_garbage_on_this_thread(app)
+    Collector(app)
     code = app.exec()
     if app.platformName() == "offscreen":
         # Its clipboard outlives Python, and would crash freeing Python's data.

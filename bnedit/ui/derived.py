@@ -133,8 +133,8 @@ class Derived(QObject):
     def _follow(self, changes: Changes) -> None:
         self.restart() if self._stale_when(changes) else self.invalidate()
 
-    @window_first()
     def _refresh_if_ready(self) -> None:
+        window_first()
         if self._wanted and self._session.pending:
             self._give_way()  # The bars come first, and their result brings another refresh.
         elif self._wanted:

@@ -67,21 +67,13 @@ class Result:
         return listed_states(node, answer.array(name).tolist())
 
 
-def results(
-    solver: Solver,
-    network: Network,
-    findings: Findings,
-    last: Result,
-    progress: Progress,
-    is_preview: bool = False,
-    step: int = 0,
-    filtered: bool = False,
-) -> Iterator[Result]:
-    """One result if it is exact, and ever better ones if sampled. `last` lends what still holds."""
+def results(solver: Solver, result: Result, last: Result, progress: Progress) -> Iterator[Result]:
+    """Fill `result` in: once if exact, and ever better if sampled. `last` lends what holds."""
     from bnedit.analysis.glances import glances
     from bnedit.analysis.trends import at_one_step, trends
 
-    result = Result(network, findings, is_preview=is_preview, step=step, filtered=filtered)
+    network, findings, step = result.network, result.findings, result.step
+    is_preview, filtered = result.is_preview, result.filtered
     if last.network.nodes is network.nodes:
         same_findings = (last.findings, last.filtered) == (findings, filtered) and not is_preview
         previous = last.previous if same_findings else last.beliefs

@@ -17,8 +17,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from bnedit.model import BneditError, Cancelled, Progress
-from bnedit.model.progress import pause
-from bnedit.ui.priority import give_way, window_first
+from bnedit.ui.priority import giving_way, window_first
 
 T = TypeVar("T")
 
@@ -56,10 +55,9 @@ class _Job:
         self._next_report = 0.0
         self.thread = threading.Thread(target=self.run, name="bnedit worker", daemon=True)
 
+    @giving_way()
     def run(self) -> None:
         try:
-            pause.set(give_way)
-            give_way()
             for value in _requests[self].work(self._progress):
                 _post.arrived.emit(self, "value", value)
                 self._stop_if_cancelled()
@@ -69,7 +67,6 @@ class _Job:
             _post.arrived.emit(self, "end", None)
 
     def _stop_if_cancelled(self) -> None:
-        give_way()
         if self.cancelled:
             raise Cancelled("Cancelled.")
 
@@ -89,8 +86,8 @@ class _Post(QObject):
         super().__init__()
         self.arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    @window_first()
     def _deliver(self, job: _Job, kind: str, payload: Any) -> None:
+        window_first()
         request = _requests.pop(job) if kind == "end" else _requests[job]
         if not isValid(request.runner):
             job.cancelled = True

@@ -103,9 +103,9 @@ class Session(QObject):
 
     # Editing
 
-    @window_first()
     def load(self, network: Network) -> None:
         """Start afresh on another network, with nothing to undo."""
+        window_first()
         self.cancel_edits()
         self.select(())
         self._overlays.clear()
@@ -118,11 +118,11 @@ class Session(QObject):
         self.shown_changed.emit()
         self.loaded.emit()
 
-    @window_first()
     def apply(self, label: str, edit: Edit, merge_key: Hashable = None) -> bool:
         """Make one undoable edit. If it is refused, say why and return False."""
         from bnedit.layout import make_room
 
+        window_first()
         try:
             network = make_room(self.network, edit(self.network))
         except BneditError as error:
@@ -232,8 +232,8 @@ class Session(QObject):
         while len(done) > at:
             self.undo()
 
-    @window_first()
     def _announce(self, changes: Changes, is_new: bool = False) -> None:
+        window_first()
         if changes.new is changes.old and not is_new:
             return
         self.network = changes.new
@@ -252,8 +252,8 @@ class Session(QObject):
 
     # Selection, overlays and notices
 
-    @window_first()
     def select(self, names: Iterable[str]) -> None:
+        window_first()
         drawn = (self.network.drawn_name(name) for name in names)
         selection = tuple(name for name in dict.fromkeys(drawn) if name in self.network)
         if selection != self.selection:
@@ -331,7 +331,9 @@ class Session(QObject):
 
     def now(self, name: str) -> str:
         """The key under which a finding on the node is entered, such as "Rain@3"."""
-        return f"{name}@{self.step}" if self.network.varies(name) else name
+        from bnedit.model.time.steps import at_step
+
+        return at_step(name, self.step if self.network.varies(name) else None)
 
     # Inference
 
@@ -351,20 +353,22 @@ class Session(QObject):
         return self.solver.engine
 
     def _infer(self) -> None:
-        solver, network, last = self.solver, self.network, self.result
+        work = self._results(self.network.findings, is_preview=False)
         # A preview is dropped but stays on show until the real result takes its place.
         self._previewed = None
         self._previewing.cancel()
         if not self.pending:
             self.pending = True
             self._stale_timer.start()
-        step, filtered = self.step, self.filtered
-        self.inference.stream(
-            lambda progress: results(
-                solver, network, network.findings, last, progress, False, step, filtered
-            ),
-            self._take_result,
+        self.inference.stream(work, self._take_result)
+
+    def _results(
+        self, findings: Findings, *, is_preview: bool
+    ) -> Callable[[Progress], Iterable[Result]]:
+        asked = Result(
+            self.network, findings, is_preview=is_preview, step=self.step, filtered=self.filtered
         )
+        return partial(results, self.solver, asked, self.result)
 
     def stop_inference(self) -> None:
         """Keep a sampled result as it stands; with no result yet, show no numbers."""
@@ -396,14 +400,7 @@ class Session(QObject):
             self._previewing.cancel()
             self._show(self.result)
             return
-        solver, network, last = self.solver, self.network, self.result
-        step, filtered = self.step, self.filtered
-        self._previewing.stream(
-            lambda progress: results(
-                solver, network, findings, last, progress, True, step, filtered
-            ),
-            self._show,
-        )
+        self._previewing.stream(self._results(findings, is_preview=True), self._show)
 
     def _show(self, result: Result) -> None:
         if (result := result.at(self.step)) is not self.shown:

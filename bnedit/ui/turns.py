@@ -71,8 +71,8 @@ class Turns(QObject):
             QTimer.singleShot(0, _free_turn)
             self._take_step()
 
-    @window_first()
     def _take_step(self) -> None:
+        window_first()
         if self.is_waiting:
             self._is_stepping = True
             try:

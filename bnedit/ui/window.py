@@ -173,8 +173,8 @@ class Window(QMainWindow):
     def page(self, key: str) -> QWidget:
         return self.workspace.area_of(key).page(key)
 
-    @window_first()
     def show_page(self, key: str) -> QWidget:
+        window_first()
         self.workspace.show_page(key)
         self._show(self.workspace)
         return self.page(key)
@@ -326,9 +326,9 @@ class Window(QMainWindow):
 
     # Events
 
-    @window_first()
     def event(self, event: QEvent) -> bool:
         """All that is in the window is painted from here."""
+        window_first()
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -1,54 +1,94 @@
 """Workers stand still while the window's thread works."""
 
-import itertools
+import sys
 import threading
 import time
 
 import pytest
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication
 
-from bnedit.model.progress import paced
 from bnedit.ui import priority
 from bnedit.ui.priority import window_first
 from bnedit.ui.runner import Runner
 from tests.support.gestures import settle
 
 
-def reporting(progress):
-    while True:
-        yield progress(0)
-
-
-@pytest.mark.parametrize("loop", [reporting, lambda _: paced(itertools.count())])
-def test_a_worker_waits_for_the_window_and_then_goes_on(qapp, monkeypatch, loop):
+@pytest.fixture
+def patient(qapp, monkeypatch):
+    """On a loaded machine a working window can look idle."""
     monkeypatch.setattr(priority, "_LONGEST_SECONDS", 60)
-    owner, steps, stop, done = QObject(), [], threading.Event(), []
+    monkeypatch.setattr(priority, "_SECONDS_BETWEEN_LOOKS", 60)
 
-    def work(progress):
-        for step in loop(progress):
-            steps.append(step)
-            if stop.wait(0.001):
-                return "whole"
+
+def until(condition):
+    while not condition():
+        QApplication.processEvents()
+        time.sleep(0.001)
+
+
+def test_a_worker_that_never_reports_waits_for_the_window_each_time(patient):
+    owner, steps, stop, done = QObject(), [], [], []
+
+    def work(_):
+        while not stop:
+            steps.append(time.sleep(0.0005))
+        return sys.getprofile()
 
     Runner(owner).submit(work, done.append)
-    while not steps:
-        time.sleep(0.001)
-    with window_first():
-        before = len(steps)
-        with window_first():
-            time.sleep(0.03)
+    for _ in range(3):
+        until(lambda: len(steps) > 2)
+        window_first()
+        steps.clear()
         time.sleep(0.03)
-        during = len(steps) - before
-    stop.set()
+        assert len(steps) <= 1
+    stop.append(True)
     settle()
-    assert during <= 1
-    assert done == ["whole"]
+    assert done == [None]
+    assert sys.getprofile() is None
 
 
-def test_a_window_that_waits_for_a_worker_does_not_wait_for_ever(qapp, monkeypatch):
-    monkeypatch.setattr(priority, "_LONGEST_SECONDS", 0.01)
+def test_a_job_starts_once_the_window_is_done(patient):
     owner, ran = QObject(), threading.Event()
-    with window_first():
-        Runner(owner).submit(lambda _: ran.set(), lambda _: None)
-        assert ran.wait(60)
+    window_first()
+    Runner(owner).submit(lambda _: ran.set(), lambda _: None)
+    assert not ran.wait(0.03)
     settle()
+    assert ran.is_set()
+
+
+def test_a_worker_goes_on_if_the_window_needs_its_lock(qapp, monkeypatch):
+    monkeypatch.setattr(priority, "_LONGEST_SECONDS", 600)
+    owner, lock, is_wanted = QObject(), threading.Lock(), threading.Event()
+
+    def work(_):
+        with lock:
+            is_wanted.wait()
+
+    Runner(owner).submit(work, lambda _: None)
+    until(lock.locked)
+    window_first()
+    is_wanted.set()
+    assert lock.acquire(timeout=60)
+    settle()
+
+
+def test_interruptions_change_neither_results_nor_errors(qapp):
+    def work(_):
+        total = 0
+        for number in range(3000):
+            try:
+                total += sum(int(digit) for digit in f"{number}{'x' if number % 3 else ''}")
+            except ValueError:
+                total -= 1
+        return total
+
+    owner, done = QObject(), []
+    for _ in range(8):
+        Runner(owner).submit(work, done.append)
+    while len(done) < 8:
+        window_first()
+        QApplication.processEvents()
+        time.sleep(0.0002)
+    settle()
+    assert done == [work(None)] * 8

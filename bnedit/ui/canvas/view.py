@@ -14,6 +14,7 @@ from bnedit.ui.canvas.network_view import NetworkView
 from bnedit.ui.canvas.overview import Overview
 from bnedit.ui.canvas.pointer import Pointer
 from bnedit.ui.canvas.what_if import WhatIf
+from bnedit.ui.priority import window_first
 from bnedit.ui.session import Session
 
 _KEY_EVENTS = {
@@ -47,6 +48,7 @@ class Canvas(NetworkView):
 
     def event(self, event: QEvent) -> bool:
         # Not event filters: those still run while the canvas is being destroyed, and crash.
+        window_first()
         kind = event.type()
         is_hover = kind == QEvent.Type.MouseMove and self.pointer.gesture is None
         if is_hover and self.catching_up.is_waiting:

@@ -131,7 +131,6 @@ class Viewport(QWidget):
         self._look(zoom, QPointF((room.center() - area.center() * zoom).toPoint()))
         self.keeps_fitted = True
 
-    @window_first()
     def place_cards(self) -> None:
         """Suit the cards to the zoom, and to whatever else decides which of them are named."""
         if self._holds_cards:
@@ -151,6 +150,7 @@ class Viewport(QWidget):
         self._holds_cards = held
 
     def _sharpen(self) -> None:
+        window_first()
         self.place_cards()
         self.update()
 

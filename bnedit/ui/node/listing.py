@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from bnedit.analysis.outlooks import QuantityOutlook
 from bnedit.model import Finding, Network, Node, Progress
-from bnedit.model.progress import paced
 from bnedit.model.ranking import telling_order
 from bnedit.model.time.evidence import findings_at
 from bnedit.model.time.series import Series
@@ -106,7 +105,7 @@ class Listing:
 
     def _sections(self) -> Iterator[tuple[str, list[str]]]:
         net = self.network
-        places = {name: _in_natural_order(net[name].label) for name in paced(self.names)}
+        places = {name: _in_natural_order(net[name].label) for name in self.names}
         names = sorted(places, key=places.__getitem__)
         if self.search:
             names = matches(net, names, self.search)
@@ -117,7 +116,7 @@ class Listing:
             yield from self._by_group(names)
             return
         yield "Findings", [name for name in names if name in net.findings]
-        free = (net[name] for name in paced(names) if name not in net.findings)
+        free = (net[name] for name in names if name not in net.findings)
         moves = {node.name: bars_of(node, self.result).largest_move for node in free}
         shifts = ((name, self.result.glances.get(name)) for name in moves)
         moves |= {
