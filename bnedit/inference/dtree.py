@@ -14,7 +14,6 @@ from heapq import heappop, heappush
 from typing import TypeAlias
 
 from bnedit.caching import cached_property
-from bnedit.model.progress import paced
 
 Scope: TypeAlias = frozenset[int]
 
@@ -127,7 +126,7 @@ def dtree_from_order(
         for entry in heap:
             loose[entry[1]] = entry
 
-    for variable in paced(order):
+    for variable in order:
         join(holders[variable])
     join(list(loose))
     return Dtree(scopes, steps, sizes)

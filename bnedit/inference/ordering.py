@@ -9,10 +9,9 @@ import heapq
 import math
 import random
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import combinations, repeat
+from itertools import combinations
 
 from bnedit.model import Progress
-from bnedit.model.progress import paced
 
 _HOPELESS_CELLS = 2**42
 _WORK_WORTH_ONE_VARIABLE = 30_000
@@ -36,7 +35,7 @@ class _InteractionGraph:
         self.neighbours: dict[int, set[int]] = {variable: set() for variable in sizes}
         self.around = dict.fromkeys(sizes, 0)
         self.fill = dict.fromkeys(sizes, 0)
-        for clique in paced(cliques):
+        for clique in cliques:
             self._connect(clique, set())
 
     def _connect(self, clique: Collection[int], touched: set[int]) -> None:
@@ -67,9 +66,7 @@ class _InteractionGraph:
         heap = sorted(scores.values())
         order: list[int] = []
         work: float = 0
-        for _ in paced(repeat(None)):
-            if not heap or heap[0][0] > most_fill:
-                break
+        while heap and heap[0][0] <= most_fill:
             score = heapq.heappop(heap)
             variable = score[2]
             if scores.get(variable) is not score:

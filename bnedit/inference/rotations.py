@@ -13,7 +13,6 @@ from typing import TypeAlias
 
 from bnedit.inference.dtree import Dtree, Scope
 from bnedit.model import Progress
-from bnedit.model.progress import paced
 
 StepTime: TypeAlias = Callable[[float, float], float]
 """Nanoseconds for a step, from its number of products and the cells of its three tensors."""
@@ -41,7 +40,7 @@ class RotationSearch:
         self.root = len(self.scopes) - 1
         self.heights = [0.0] * len(self.scopes)
         self.times = [0.0] * len(self.scopes)
-        for step in paced(range(self.first, self.root + 1)):
+        for step in range(self.first, self.root + 1):
             left, right = self.children[step]
             products = tree.size(self.scopes[left] | self.scopes[right])
             cells = self.cells[left] + self.cells[right] + self.cells[step]
@@ -55,7 +54,7 @@ class RotationSearch:
 
     def time(self) -> float:
         heights = self.heights
-        for step in paced(reversed(self.top_down()) if self.level_time else ()):
+        for step in reversed(self.top_down()) if self.level_time else ():
             left, right = self.children[step]
             heights[step] = _height(heights[left], heights[right])
         return sum(self.times) + self.level_time * heights[self.root]
@@ -102,7 +101,7 @@ class RotationSearch:
     def sweep(self, least_gain: float) -> None:
         """Try each step from the root down, weighing levels by its share of the longest paths."""
         heights, waiting = self.heights, [(self.root, self.level_time)]
-        for step, level_time in paced(waiting):
+        for step, level_time in waiting:
             if level_time + self.times[step] > least_gain:
                 self.rotate(step, level_time, 0)
             for child in self.children[step]:
