@@ -72,7 +72,8 @@ def tally(columns: Sequence[Ints], shape: Sequence[int], weights: Floats | None)
         cells, weights = cells[whole], None if weights is None else weights[whole]
     total = math.prod(shape)
     if weights is None and total <= min(_MOST_CELLS_COMPARED, len(cells) // _CASES_A_COMPARISON):
-        counts = np.array([np.count_nonzero(cells == cell) for cell in range(total)])
+        others = [np.count_nonzero(cells == cell) for cell in range(1, total)]
+        counts = np.array([len(cells) - sum(others), *others])
     else:
         counts = np.bincount(cells, weights, total)
     return counts.astype(np.float64).reshape(shape)

@@ -125,11 +125,14 @@ def learned_node(
     if isinstance(old, Table) and old.drafts is not None:
         drafts = np.where(changing[:, None], np.nan, old.drafts.reshape(rows.shape))
     table = Table(rows.reshape(old.shape), unfilled, drafts, behind)
-    sizes = (known * ~zeros + imagined).sum(axis=1).clip(_LEAST_WORTH, MOST_WORTH)
-    if not (prior.smoothing or behind.all()):
-        sizes = np.where(behind > 0, sizes, old.sample_sizes() if isinstance(old, Table) else 0)
-    if (differs := (np.abs(sizes - table.sample_sizes()) > 1e-9 * sizes) & (sizes > 0)).any():
-        table = replace(table, worth=sizes * differs)
+    # By Laplace's rule alone, the counts already say what each row is worth.
+    is_all_known = prior.smoothing or behind.all()
+    if observed is not None or not is_all_known or (imagined != 1).any():
+        sizes = (known * ~zeros + imagined).sum(axis=1).clip(_LEAST_WORTH, MOST_WORTH)
+        if not is_all_known:
+            sizes = np.where(behind > 0, sizes, old.sample_sizes() if isinstance(old, Table) else 0)
+        if (differs := (np.abs(sizes - table.sample_sizes()) > 1e-9 * sizes) & (sizes > 0)).any():
+            table = replace(table, worth=sizes * differs)
     extras = {key: text for key, text in node.extras.items() if key != KEEPS_ZEROS}
     return node.replace(
         definition=table,

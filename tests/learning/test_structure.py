@@ -279,10 +279,14 @@ def test_crosstabs_equal_plain_counts(monkeypatch, most_bytes, limit, size):
         for column, size in zip(columns, sizes, strict=True)
         for state in range(1, max(size, 2))
     ]
-    rows, tables = np.array([*flags, np.ones(5000)]).T, crosstabs.Crosstabs(columns, sizes, None)
+    firsts = [column == 0 for column in columns]
+    rows, tables = (
+        np.array([*flags, np.ones(5000), *firsts]).T,
+        crosstabs.Crosstabs(columns, sizes, None),
+    )
     for members in [(0, 2, 3), (0, 3), (0, 1, 3, 4), (), (2,), (2, 4)]:
         cells = np.ravel_multi_index([columns[i] for i in (1, *members)], sizes[[1, *members]])
         found = tables.against_all(members)
-        assert found[found[:, -1] > 0].tolist() == [
+        assert found[found.any(axis=1)].tolist() == [
             rows[cells == cell].sum(axis=0).tolist() for cell in np.unique(cells)
         ]

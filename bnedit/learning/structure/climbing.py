@@ -10,6 +10,8 @@ from __future__ import annotations
 
 import copy
 import math
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -143,13 +145,14 @@ class _Graph:
         parents, children = np.divmod(self.arrows.ravel().nonzero()[0], size)
         turns = gains[parents, children] + gains[children, parents]
         ranks = turns.round(4)
-        ranks[tabu[children, parents] & (turns <= aspiration)] = -np.inf
-        while len(ranks) and ranks[index := ranks.argmax()] > move.gain:
-            parent, child = parents.item(index), children.item(index)
-            others = self._children[parent] - {child}
-            if not any(self._reaches[other] >> child & 1 for other in others):
-                return _Move(turns.item(index), parent, child, reverses=True)
-            ranks[index] = -np.inf
+        for index in sorted(
+            (ranks > move.gain).nonzero()[0].tolist(), key=ranks.item, reverse=True
+        ):
+            parent, child, gain = parents.item(index), children.item(index), turns.item(index)
+            if gain > aspiration or not tabu.item(child, parent):
+                others = map(self._reaches.__getitem__, self._children[parent] - {child})
+                if not reduce(or_, others, 0) >> child & 1:
+                    return _Move(gain, parent, child, reverses=True)
         return move if move.gain > -np.inf else None
 
     def make(self, move: _Move) -> None:
@@ -174,6 +177,11 @@ class _Graph:
         self.arrows[parent, child] = not self.arrows[parent, child]
         self._children[parent] ^= {child}
         above = self._closes_cycle[parent].nonzero()[0].tolist()
+        if child in self._children[parent]:
+            for node in above:
+                reaches[node] |= reaches[child]
+            self._closes_cycle[self._closes_cycle[:, child].nonzero()] |= self._closes_cycle[parent]
+            return
         # A node reaches more than any of its children does, so this order has children first.
         for node in sorted(above, key=lambda node: reaches[node].bit_count()):
             bits = 1 << node

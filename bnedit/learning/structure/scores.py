@@ -42,8 +42,9 @@ class Scorer:
         self._cost_of_parameter = math.log(max(weights.sum(), 2)) / 2 if score == "bic" else 0.0
         self._crosstabs = Crosstabs(columns, self.sizes, unless_uniform(weights))
         self._x_log_x_of_whole = _x_log_x(np.arange(len(weights) + 1))
-        self._varies, self._smallest = self.sizes > 1, max(2, min(sizes))
-        self._largest = max(sizes)
+        self._varies, self._largest = self.sizes > 1, max(sizes)
+        self._factors = np.array([*sizes, 1.0])
+        self._no_gains = np.full(len(sizes), -np.inf)
         self._terms: dict[Members, float] = {}
         self._extended_terms: dict[Members, Floats] = {}
 
@@ -60,18 +61,18 @@ class Scorer:
         """
         family = tuple(sorted((*parents, child)))
         cells = self._cells(family)
-        if cells * self._smallest <= MAX_FAMILY_CELLS:
-            scores = self._extended(family) - self._extended(parents)
-        else:
-            scores = np.zeros(len(self.sizes))
-        score = self._term(family) - self._term(parents)
+        score = self.score(child, parents)
         # The fit is never above zero, so no arrow that costs more than the whole score can gain.
         cost = self._cost_of_parameter * (cells - cells // self._sizes[child])
         most_states = min(MAX_FAMILY_CELLS / cells, -score / cost if cost else math.inf)
         useful = candidates & self._varies
         if most_states < self._largest:
             useful &= self.sizes <= most_states
-        gains = np.where(useful, scores - score, -np.inf)
+        gains = self._no_gains.copy()
+        if np.count_nonzero(useful):
+            np.subtract(
+                self._extended(family) - score, self._extended(parents), gains, where=useful
+            )
         for place, parent in enumerate(parents):
             fewer = parents[:place] + parents[place + 1 :]
             gains[parent] = self.score(child, fewer) - score if candidates[parent] else -np.inf
@@ -81,8 +82,8 @@ class Scorer:
         """For each column, the log-likelihood that it adds as one more parent."""
         family = tuple(sorted((*given, child)))
         tables = [self._crosstabs.against_all(members) for members in (family, given)]
-        more, fewer = (self._by_column(t, None) - self._fit(t[:, -1], None).sum() for t in tables)
-        return np.asarray(more - fewer)
+        fits = self._by_column(tables[0], None) - self._by_column(tables[1], None)
+        return np.asarray(fits[:-1] - fits[-1])
 
     def _cells(self, members: Members) -> int:
         return math.prod([self._sizes[member] for member in members])
@@ -105,20 +106,19 @@ class Scorer:
     def _extended(self, members: Members) -> Floats:
         """For each column, the term of the members together with it."""
         if (terms := self._extended_terms.get(members)) is None:
-            cells = self._cells(members) * self.sizes
+            cells = self._cells(members) * self._factors
             priors = None if self._equivalent_cases is None else self._equivalent_cases / cells
             terms = self._by_column(self._crosstabs.against_all(members), priors)
             terms -= self._cost_of_parameter * cells
-            self._extended_terms[members] = terms
+            self._terms.setdefault(members, terms.item(-1))
+            terms = self._extended_terms[members] = terms[:-1]
         return terms
 
     def _by_column(self, table: Counts, priors: Floats | None) -> Floats:
-        starts, later = self._crosstabs.starts, table[:, :-1]
-        first = table[:, -1:] - np.add.reduceat(later, starts, axis=1)
-        by_state = None if priors is None else priors.repeat(self._crosstabs.widths)
-        fits: Floats = np.add.reduceat(self._fit(later, by_state).sum(axis=0), starts)
-        fits += self._fit(first, priors).sum(axis=0)
-        return fits
+        """The fit with each column, and last that with none."""
+        owners = self._crosstabs.owners
+        fits = self._fit(table, None if priors is None else priors[owners])
+        return np.asarray(np.bincount(owners, np.add.reduce(fits)), float)
 
     def _fit(self, counts: Counts, prior: Floats | float | None) -> Floats:
         """For each cell, its part of the log-likelihood or, with a prior, the marginal one."""
