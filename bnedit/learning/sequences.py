@@ -19,7 +19,7 @@ from bnedit.model.matching import folded
 from bnedit.model.time.series import Series
 from bnedit.model.time.steps import MAX_STEPS
 from bnedit.model.time.structure import time_of
-from bnedit.text.wording import counted
+from bnedit.text.wording import and_list, counted
 
 _TIME_HEADINGS = (
     *STEP_HEADINGS,
@@ -40,17 +40,8 @@ class KeyColumns(NamedTuple):
 
 def key_columns(sheet: Sheet, net: Network, chosen: KeyColumns, free: Sequence[str]) -> KeyColumns:
     """Those that were not `chosen` are looked for among the `free` headings."""
-    free = [heading for heading in free if heading not in chosen]
-
-    def first(words: Sequence[str]) -> str | None:
-        by_word = {folded(heading).removesuffix("s"): heading for heading in reversed(free)}
-        return next((by_word[word] for word in words if word in by_word), None)
-
-    step = chosen.step or first([folded(time_of(net).unit).removesuffix("s"), *_TIME_HEADINGS])
-    free = [heading for heading in free if heading != step]
-    subject = chosen.subject or first(SUBJECT_HEADINGS)
-    subject = subject or next((h for h in free if _ENDS_IN_ID.fullmatch(h.strip())), None)
-    free = [heading for heading in free if heading != subject]
+    subject, step = keys = _usual_keys(chosen, free, time_of(net).unit)
+    free = [heading for heading in free if heading not in keys]
     if step is None and free:
         raise sheet.error(
             f"The network runs over time. Say which column holds the step, and which the subject, "
@@ -61,6 +52,35 @@ def key_columns(sheet: Sheet, net: Network, chosen: KeyColumns, free: Sequence[s
     if step is not None and step == subject:
         raise sheet.error(f"The column {step!r} cannot hold both the subject and the step.")
     return KeyColumns(subject, step)
+
+
+def _usual_keys(chosen: KeyColumns, free: Sequence[str], unit: str = "step") -> KeyColumns:
+    free = [heading for heading in free if heading not in chosen]
+
+    def first(words: Sequence[str]) -> str | None:
+        by_word = {folded(heading).removesuffix("s"): heading for heading in reversed(free)}
+        return next((by_word[word] for word in words if word in by_word), None)
+
+    step = chosen.step or first([folded(unit).removesuffix("s"), *_TIME_HEADINGS])
+    free = [heading for heading in free if heading != step]
+    subject = chosen.subject or first(SUBJECT_HEADINGS)
+    subject = subject or next((h for h in free if _ENDS_IN_ID.fullmatch(h.strip())), None)
+    return KeyColumns(subject, step)
+
+
+def unheeded_sequences(sheet: Sheet, nodes: Mapping[str, str | None]) -> list[str]:
+    """A notice if `nodes`, by heading, were made of what looks like a subject or its steps."""
+    subject, step = _usual_keys(KeyColumns(), sheet.headings)
+    if not (subject and step and (made := [*filter(None, (nodes[subject], nodes[step]))])):
+        return []
+    whose, when = sheet.column(subject), sheet.column(step)
+    if 2 * len(whose.texts) > len(sheet) or _repeats(whose.codes, when.codes):
+        return []
+    return [
+        f"The columns {subject!r} and {step!r} look like sequences, but each row counts as a "
+        f"separate case, and {and_list(made)} became {'nodes' if made[1:] else 'a node'}. "
+        "To learn from sequences, draw a network over time and learn its tables."
+    ]
 
 
 def read_sequences(sheet: Sheet, net: Network, keys: KeyColumns) -> tuple[Sequences, list[str]]:
@@ -138,7 +158,8 @@ def _subjects(sheet: Sheet, keys: KeyColumns) -> tuple[Ints, list[str]]:
 
 
 def _repeats(subjects: Ints, steps: Ints) -> bool:
-    return len(np.unique([subjects, steps], axis=1).T) < len(steps)
+    order = np.lexsort((steps, subjects))
+    return bool(((np.diff(subjects[order]) == 0) & (np.diff(steps[order]) == 0)).any())
 
 
 def _steps(subjects: Ints, moments: Moments) -> tuple[Ints, str]:

@@ -22,6 +22,7 @@ from bnedit.learning.intervals import date_cuts, interval_bounds, with_bracketed
 from bnedit.learning.matching import Choices, column_weights, heading_meant, weight_heading
 from bnedit.learning.names import is_error, is_missing
 from bnedit.learning.numerals import Numbers, as_fractions, column_numbers
+from bnedit.learning.sequences import unheeded_sequences
 from bnedit.learning.sheets import Column, Sheet
 from bnedit.learning.sheets.sheet import heading_as_written
 from bnedit.learning.spellings import states_spelled
@@ -123,6 +124,7 @@ def variables(sheet: Sheet, choices: Choices, bins: int = DEFAULT_BINS) -> Varia
         notices += _cut_to_predict(
             sheet, nodes, replace(choices, columns=columns, weight=weight), bins
         )
+    notices += unheeded_sequences(sheet, columns)
     if not_available:
         notices.append(f"Read 'NA' as a missing value, not a state, in {listed(not_available)}.")
     return Variables(Network(nodes), replace(choices, columns=columns, weight=weight), (*notices,))

@@ -264,3 +264,22 @@ def test_a_sequence_of_a_quantity_becomes_its_numbers():
     assert case_findings(net, cases, 4) == net.checked_findings(
         {"X": cases.numbers["X"][3:].tolist()}
     )
+
+
+@pytest.mark.parametrize(
+    ("headings", "subjects", "steps", "remark"),
+    [
+        ("subject,step", 10, 6, "subject and step became nodes"),
+        ("Patient ID,year", 10, 6, "Patient ID and year became nodes"),
+        ("subject,step", 10, 3, None),  # Each step comes twice, so these are no sequences.
+        ("subject,step", 60, 6, None),
+    ],
+)
+def test_new_nodes_made_of_sequences_are_remarked_on(
+    tmp_path, capsys, headings, subjects, steps, remark
+):
+    rows = [f"{row * subjects // 60},{row % steps},{'ab'[row % 2]}" for row in range(60)]
+    (path := tmp_path / "seq.csv").write_text("\n".join([f"{headings},Rain", *rows]))
+    assert main(["learn", str(path), "-o", str(tmp_path / "out.bnedit")]) == 0
+    notes = capsys.readouterr().err
+    assert (remark in notes) if remark else ("sequences" not in notes)
