@@ -212,8 +212,8 @@ def table_learner(net: Network, cases: Cases, **options: Any) -> Learner:
     names = options.get("nodes") or default_learners(net)
     names = [names] if isinstance(names, str) else [*names]
     start, arrows = without_learned_rows(net, cases, names), net.provenance.arrows
-    if arrows and arrows.method == "discriminative" and not options.get("prior_weight"):
-        # Tuned tables keep no counts to know them by.
+    if arrows and arrows.method == "discriminative":
+        # Tuned tables keep no counts to know them by, so even as a prior they might be of these.
         tuned = (net[n] for n in names if n in cases.codes and isinstance(net[n].definition, Table))
         start = start.with_nodes(
             *(node.replace(definition=None) for node in tuned if not typed_zeros(node).any())

@@ -11,6 +11,7 @@ from bnedit import FileError, edits, learning
 from bnedit.cli.main import main
 from bnedit.formats.native import dumps, loads
 from bnedit.learning.counting import stratified, taken
+from bnedit.learning.validation import table_learner
 
 pytestmark = pytest.mark.filterwarnings("ignore::bnedit.learning.DataWarning")
 
@@ -167,11 +168,18 @@ def test_cuts_to_predict_count_each_row_by_its_weight(tmp_path):
     assert learning.validate_again(net, "health").accuracy == pytest.approx(0.9)
 
 
-def test_tuned_tables_give_nothing_away_to_the_folds(wine):
+@pytest.mark.parametrize("prior_weight", [0, 500])
+def test_tuned_tables_give_nothing_away_to_the_folds(wine, prior_weight):
     net = bnedit.learn_structure(wine, method="discriminative", target="kind")
     cases = bnedit.read_cases(wine, net)
     # The only case of the last class, so that its fold has no case for those rows.
     kept = (cases.codes["kind"] < 2) | (np.arange(len(cases)) == len(cases) - 1)
     blank = net.with_nodes(*(node.replace(definition=None) for node in net.nodes.values()))
-    tuned, fresh = (learning.cross_validate(n, taken(cases, kept), "kind") for n in (net, blank))
+    cases = taken(cases, kept)
+    tuned, fresh = (
+        learning.cross_validate(
+            n, cases, "kind", learn=table_learner(n, cases, prior_weight=prior_weight)
+        )
+        for n in (net, blank)
+    )
     assert tuned.posteriors == pytest.approx(fresh.posteriors)
