@@ -18,13 +18,20 @@ from tests.support.findings import possible_findings
 from tests.support.networks import random_network
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_any_mixture_of_blocks_and_levels_matches_enumeration(seed, monkeypatch):
+@pytest.fixture
+def rng(seed, monkeypatch):
+    """It also decides how each step is done."""
     rng = np.random.default_rng(seed)
+    monkeypatch.setattr(compiling, "_LEAST_BLOCK_TERMS", 0)
     monkeypatch.setattr(compiling, "LEAST_BLOCK_TIME", 0)
     monkeypatch.setattr(blocks, "block_time", lambda *_: rng.choice([1, 1, math.inf]))
     monkeypatch.setattr(blocks, "is_thin", lambda *_: rng.random() < 0.5)
     monkeypatch.setattr(blocks, "_SLICED_ABOVE_TIME", 0)
+    return rng
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_mixture_of_blocks_and_levels_matches_enumeration(seed, rng):
     net = random_network(seed, size=8, most_states=4, zeros=0.4)
     graph = FactorGraph(net)
     tables = graph.tables_of(net)
@@ -48,6 +55,31 @@ def test_any_mixture_of_blocks_and_levels_matches_enumeration(seed, monkeypatch)
             np.testing.assert_allclose(
                 gradients * net[name].table.ravel(), family.ravel(), atol=1e-12
             )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_what_a_circuit_keeps_between_single_changes_stays_true(seed, rng):
+    net = random_network(seed, size=8, most_states=4, zeros=0.4 * (seed % 2))
+    graph, findings = FactorGraph(net), {}
+    supports = [table > 0 for table in graph.tables_of(net)]
+    circuit = compile_circuit(graph, circuit_dtree(graph, no_progress), supports, no_progress)
+    for _ in range(30):
+        node, change = net[rng.choice(list(net))], rng.integers(5)
+        if change == 0:
+            table = node.table * rng.uniform(0.1, 1, node.table.shape)
+            net = net.with_nodes(node.replace(table=table / table.sum(axis=-1, keepdims=True)))
+        elif change < 3:
+            findings[node.name] = str(rng.choice(node.states))
+        else:
+            findings.pop(rng.choice([*findings, node.name]), None)
+        assert circuit.load(graph.tables_of(net)) == []
+        found = circuit.posteriors(IndexedEvidence.read(net, graph, findings))
+        joint = joint_table(net, findings)
+        assert (found is None) == (joint.sum() == 0)
+        if found:
+            expected = np.concatenate([marginal(net, joint, name) for name in net])
+            assert found[0] == pytest.approx(math.log(joint.sum()), abs=1e-12)
+            np.testing.assert_allclose(found[1], expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 40])

@@ -1,17 +1,18 @@
-"""A large step, done by itself as stacks of dense matrices."""
+"""A large step, done by itself and only when due: as stacks of dense matrices, or as terms."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
 from bnedit.caching import cached_property
 from bnedit.inference.circuit.costs import block_time, is_thin
-from bnedit.inference.circuit.levels import Operation
+from bnedit.inference.circuit.levels import Operation, TermLevel
 from bnedit.inference.factors import Factor, aligned
 from bnedit.model import Floats, Ints
 
@@ -21,6 +22,9 @@ _MATRIX_AXES = (STACK, ROWS, INNER), (STACK, INNER, COLUMNS), (STACK, ROWS, COLU
 _THIN_AXES = (ROWS, INNER, STACK), (INNER, COLUMNS, STACK), (ROWS, COLUMNS, STACK)
 _SLICED_BELOW = 0.4
 _SLICED_ABOVE_TIME = 60_000
+
+Link: TypeAlias = "tuple[Block, int]"
+"""The way into a block: by `LEFT` or `RIGHT`, or `RESULT` if neither gradient can be kept."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +73,12 @@ class BlockShape:
     def of(self, role: int) -> list[int]:
         return [self.lengths[axis] for axis in self.layouts[role]]
 
+    def scope(self, role: int) -> tuple[int, ...]:
+        return tuple(v for axis in self.layouts[role] for v in self.axes[axis].variables)
+
     def _merged(self, role: int) -> tuple[tuple[int, ...], list[int], tuple[Ints, ...]]:
         axes = [self.axes[axis] for axis in self.layouts[role]]
-        scope = tuple(variable for axis in axes for variable in axis.variables)
-        return scope, [math.prod(a.shape) for a in axes], np.ix_(*(axis.live for axis in axes))
+        return self.scope(role), [math.prod(a.shape) for a in axes], np.ix_(*(a.live for a in axes))
 
     def own_addresses(self, role: int, start: int, dead_cell: int) -> Factor:
         """The addresses of a tensor that is stored from `start` on, just as this step uses it."""
@@ -100,90 +106,16 @@ class Port:
     needs_gradient: bool
 
 
-class MatrixBlock:
-    """It runs upward only when `stale`, and leaves out the entries that findings rule out."""
+class Block:
+    """It runs upward only when `stale`, and downward only for the gradients that can have moved."""
 
-    def __init__(
-        self, shape: BlockShape, ports: Sequence[Port], values: Floats, gradients: Floats
-    ) -> None:
-        self.shape, self.ports, self._values, self._gradients = shape, ports, values, gradients
-        self.above: MatrixBlock | None = None
-        self.stale = True
-        self.time = shape.time
-        sliceable = shape.time > _SLICED_ABOVE_TIME
-        self.variables = [v for axis in shape.axes for v in axis.variables] if sliceable else []
-        self._kept: list[Ints] | None = None
-        self._bind()
-
-    def touch(self) -> None:
-        block: MatrixBlock | None = self
-        while block is not None and not block.stale:
-            block.stale, block = True, block.above
-
-    def observe(self, observed: Mapping[int, int]) -> None:
-        kept = [axis.agreeing(observed) for axis in self.shape.axes]
-        worth_slicing = math.prod(map(len, kept)) < _SLICED_BELOW * math.prod(self.shape.lengths)
-        if not worth_slicing and self._kept is None:
-            return
-        self._kept = kept if worth_slicing else None
-        self.touch()
-        if worth_slicing:
-            self._values[self.ports[RESULT].region] = 0
-            for port in self.ports[:RESULT]:
-                self._gradients[port.region] = 0
-        self._bind()
-
-    def _addresses(self, role: int) -> Ints | None:
-        port, shape = self.ports[role], self.shape
-        if self._kept is None:
-            return port.addresses
-        first, second, third = np.ix_(*(self._kept[axis] for axis in shape.layouts[role]))
-        _, height, width = shape.of(role)
-        start = port.region.start if port.addresses is None else 0
-        places: Ints = start + (first * height + second) * width + third
-        return places if port.addresses is None else port.addresses.take(places)
-
-    def _bind(self) -> None:
-        """Prepare the calls of both passes. A tensor that is not stored in order is copied."""
-        before_up: list[Operation] = []
-        after_up: list[Operation] = []
-        before_down: list[Operation] = []
-        after_down: list[Operation] = []
-        tensors, gradients = [], []
-        for role, port in enumerate(self.ports):
-            if (addresses := self._addresses(role)) is None:
-                tensors.append(self._values[port.region].reshape(self.shape.of(role)))
-                gradients.append(self._gradients[port.region].reshape(self.shape.of(role)))
-                continue
-            copy = np.empty(addresses.shape)
-            tensors.append(copy)
-            flat = addresses.ravel()
-            if role == RESULT:
-                gradients.append(copy)
-                after_up.append(partial(self._values.__setitem__, flat, copy.ravel()))
-                before_down.append(partial(self._gradients.take, addresses, None, copy, "wrap"))
-                continue
-            before_up.append(partial(self._values.take, addresses, None, copy, "wrap"))
-            gradients.append(np.empty(addresses.shape))
-            if port.needs_gradient:
-                after_down.append(partial(self._gradients.__setitem__, flat, gradients[-1].ravel()))
-        if self.shape.thin:
-            tensors, gradients = (
-                [a.transpose(2, 0, 1) for a in both] for both in (tensors, gradients)
-            )
-        (left, right, result), gradient = tensors, gradients[RESULT]
-        self._up = [*before_up, self._product(left, right, result), *after_up]
-        wanted = [(gradient, right.mT, gradients[LEFT]), (left.mT, gradient, gradients[RIGHT])]
-        products = [
-            self._product(*wanted[r]) for r in (LEFT, RIGHT) if self.ports[r].needs_gradient
-        ]
-        self._down = [*before_down, *products, *after_down]
-        self._operands = left, right, gradient
-
-    def _product(self, left: Floats, right: Floats, out: Floats) -> Operation:
-        if self.shape.thin:
-            return partial(np.einsum, "smk,skn->smn", left, right, out=out)
-        return partial(np.multiply if left.shape[2] == 1 else np.matmul, left, right, out)
+    above: Link | None = None
+    stale = True
+    time: float
+    load: Sequence[Operation] = ()
+    _up: list[Operation]
+    _before_down: Sequence[Operation] = ()
+    _down: dict[int, list[Operation]]
 
     def up(self) -> None:
         if self.stale:
@@ -191,9 +123,109 @@ class MatrixBlock:
                 operation()
             self.stale = False
 
-    def down(self) -> None:
-        for operation in self._down:
+    def down(self, steady: Container[Link]) -> None:
+        for operation in self._before_down:
             operation()
+        for role, operations in self._down.items():
+            if (self, role) not in steady:
+                for operation in operations:
+                    operation()
+
+
+class TermBlock(Block):
+    """A large, sparse table times a tensor. It adds into the `result` and that one's `gradient`."""
+
+    def __init__(self, level: TermLevel, result: Floats, gradient: Floats) -> None:
+        self.time, self.load = level.time, level.load
+        self._up = [partial(result.fill, 0), *level.up]
+        self._down = {LEFT: [partial(gradient.fill, 0), *level.down]}
+
+
+class MatrixBlock(Block):
+    """It leaves out the entries that findings rule out."""
+
+    def __init__(
+        self, shape: BlockShape, ports: Sequence[Port], values: Floats, gradients: Floats
+    ) -> None:
+        self.shape, self.ports, self._values, self._gradients = shape, ports, values, gradients
+        self.time = shape.time
+        sliceable = shape.time > _SLICED_ABOVE_TIME
+        self.variables = [v for axis in shape.axes for v in axis.variables] if sliceable else []
+        self._kept: list[Ints] | None = None
+        self._runs = _runs(ports[RESULT])
+        self._bind()
+
+    def observe(self, observed: Mapping[int, int]) -> bool:
+        """Whether the block now works on other entries."""
+        kept = [axis.agreeing(observed) for axis in self.shape.axes]
+        worth_slicing = math.prod(map(len, kept)) < _SLICED_BELOW * math.prod(self.shape.lengths)
+        if not worth_slicing and self._kept is None:
+            return False
+        self._kept = kept if worth_slicing else None
+        if worth_slicing:
+            self._values[self.ports[RESULT].region] = 0
+            for port in self.ports[:RESULT]:
+                self._gradients[port.region] = 0
+        self._bind()
+        return True
+
+    def _views(self, role: int) -> tuple[Floats, Floats, Operation | None, Operation | None]:
+        """A tensor and its gradient as the step uses them; if copies, the calls up and down."""
+        port, whole = self.ports[role], self.shape.of(role)
+        kept = [self._kept[axis] for axis in self.shape.layouts[role]] if self._kept else []
+        shape = [*map(len, kept)] or whole
+        values, gradients, places = self._values, self._gradients, port.addresses
+        runs = self._runs if role == RESULT and shape == whole else None
+        if places is None or runs:
+            values, gradients = values[port.region], gradients[port.region]
+        if runs:
+            places = runs[0]
+            values, gradients = values.reshape(len(places), -1), gradients.reshape(len(places), -1)
+        elif shape != whole:
+            rows = (kept[0][:, None] * whole[1] + kept[1]).ravel()
+            if places is None and shape[2] == whole[2]:
+                places = rows
+                values, gradients = values.reshape(-1, whole[2]), gradients.reshape(-1, whole[2])
+            else:
+                cells = rows[:, None] * whole[2] + kept[2]
+                places = cells if places is None else places.take(cells)
+        if places is None:
+            return values.reshape(shape), gradients.reshape(shape), None, None
+        places = places.ravel()
+        copy = np.empty((len(places), *values.shape[1:]))
+        if role != RESULT:
+            own = np.empty_like(copy)
+            up: Operation = partial(values.take, places, 0, copy, "wrap")
+            down: Operation = partial(gradients.__setitem__, places, own)
+            return copy.reshape(shape), own.reshape(shape), up, down
+        up = partial(values.__setitem__, places, copy)
+        if runs:
+            up = partial(copy.take, runs[1], 0, values, "wrap")
+        down = partial(gradients.take, places, 0, copy, "wrap")
+        return copy.reshape(shape), copy.reshape(shape), up, down
+
+    def _bind(self) -> None:
+        """Prepare the calls of both passes."""
+        tensors, gradients, ups, downs = zip(*map(self._views, range(3)), strict=True)
+        if self.shape.thin:
+            tensors, gradients = (
+                tuple([a.transpose(2, 0, 1) for a in both]) for both in (tensors, gradients)
+            )
+        (left, right, result), gradient = tensors, gradients[RESULT]
+        self._up = [*filter(None, [*ups[:RESULT], self._product(left, right, result), ups[RESULT]])]
+        wanted = [(gradient, right.mT, gradients[LEFT]), (left.mT, gradient, gradients[RIGHT])]
+        self._before_down = [*filter(None, [downs[RESULT]])]
+        self._down = {
+            role: [*filter(None, [self._product(*wanted[role]), downs[role]])]
+            for role in (LEFT, RIGHT)
+            if self.ports[role].needs_gradient
+        }
+        self._operands = left, right, gradient
+
+    def _product(self, left: Floats, right: Floats, out: Floats) -> Operation:
+        if self.shape.thin:
+            return partial(np.einsum, "smk,skn->smn", left, right, out=out)
+        return partial(np.multiply if left.shape[2] == 1 else np.matmul, left, right, out)
 
     def check_range(self) -> None:
         """Underflow if the block's products did: `einsum` does not report that itself."""
@@ -204,3 +236,18 @@ class MatrixBlock:
         except FloatingPointError:
             for pair in (left, right), (gradient, right.mT), (left.mT, gradient):
                 np.matmul(*pair)
+
+
+def _runs(port: Port) -> tuple[Ints, Ints] | None:
+    """If the addresses only shuffle equal runs of the region: where each goes, and the way back."""
+    start, stop = port.region.start, port.region.stop
+    if port.addresses is None or port.addresses.size != stop - start:
+        return None
+    if (places := port.addresses.ravel() - start).min() < 0:
+        return None
+    breaks = np.flatnonzero(np.diff(places) != 1) + 1
+    length = np.gcd.reduce(breaks, initial=len(places))
+    there = places[::length] // length
+    back = np.empty_like(there)
+    back[there] = np.arange(len(there))
+    return there, back

@@ -11,7 +11,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bnedit.inference.circuit.blocks import RESULT, BlockShape, MatrixBlock, Port
+from bnedit.inference.circuit.blocks import (
+    RESULT,
+    Block,
+    BlockShape,
+    Link,
+    MatrixBlock,
+    Port,
+    TermBlock,
+)
 from bnedit.inference.circuit.costs import LEAST_BLOCK_TIME, LEVEL_TIME, TERM_TIME, step_time
 from bnedit.inference.circuit.evaluation import ArithmeticCircuit, Slot
 from bnedit.inference.circuit.levels import TermLevel, Terms
@@ -30,6 +38,7 @@ _MOST_CELLS = 30_000_000
 _MOST_BYTES = 500_000_000
 _MOST_BYTES_WITH_TABLE_GRADIENTS = 200_000_000
 _LEAST_INTERLEAVED_TERMS, _STREAMS = 500, 5
+_LEAST_BLOCK_TERMS = 2000
 _BYTES_A_CELL, _BYTES_A_TERM = 32, 56
 
 
@@ -77,11 +86,13 @@ class _Compiler:
         self.children: dict[int, tuple[int, int]] = {}
         self.parent: dict[int, int] = {}
         self.shapes: dict[int, BlockShape] = {}
+        self.in_blocks: set[int] = set()
         self.bytes = 0.0
         for step, pair in paced(enumerate(tree.steps, self.first)):
-            progress(0)
-            self.children[step] = pair = pair[::-1] if self._is_constant(pair[0]) else pair
+            self.children[step] = pair[::-1] if self._is_constant(pair[0]) else pair
             self.parent.update(dict.fromkeys(pair, step))
+        for step in paced(reversed(self.children)):
+            progress(0)
             self._choose_method(step)
         if self.bytes > (_MOST_BYTES_WITH_TABLE_GRADIENTS if self.table_gradients else _MOST_BYTES):
             raise TooLarge("The circuit would take too much memory.")
@@ -124,12 +135,26 @@ class _Compiler:
             )
             terms = int((pairs * result.values).sum())
         if TERM_TIME * terms > LEAST_BLOCK_TIME:
-            shape = BlockShape(left, right, result)
+            shape, pair = self._shape(step)
             if shape.time < TERM_TIME * terms:
-                self.shapes[step] = shape
+                self.shapes[step], self.children[step] = shape, pair
+                self.in_blocks.add(step)
                 self.bytes += _BYTES_A_CELL * max(math.prod(shape.of(role)) for role in range(3))
                 return
         self.bytes += _BYTES_A_TERM * terms
+        tensor, table = self.children[step]
+        if terms > _LEAST_BLOCK_TERMS and tensor >= self.first and self._is_constant(table):
+            self.in_blocks.add(step)
+
+    def _shape(self, step: int) -> tuple[BlockShape, tuple[int, int]]:
+        """The axes and sides that best follow the result's reader, so that it gets long runs."""
+        (left, right), result = self.children[step], self.live[step]
+        if result.scope and (owner := self._storage_owner(step)):
+            scope = self.shapes[owner[0]].scope(owner[1])
+            result = Factor(scope, aligned(result, scope))
+            if scope[-1] not in self.live[right].scope:
+                left, right = right, left
+        return BlockShape(self.live[left], self.live[right], result), (left, right)
 
     def _storage_owner(self, tensor: int) -> tuple[int, int] | None:
         """The block, and the role in it, that decides how the tensor is stored."""
@@ -146,9 +171,9 @@ class _Compiler:
         """
 
         def part(tensor: int) -> int:
-            summed_value = tensor >= self.first and tensor not in self.shapes
+            summed_value = tensor >= self.first and tensor not in self.in_blocks
             summed_gradient = (
-                not self._is_constant(tensor) and self.parent.get(tensor) not in self.shapes
+                not self._is_constant(tensor) and self.parent.get(tensor) not in self.in_blocks
             )
             return (1 if summed_value else 0) if summed_gradient else (2 if summed_value else 3)
 
@@ -211,13 +236,17 @@ class _Compiler:
         needs_gradient = self.tree.above(range(self.first if self.table_gradients else self.nodes))
         heights = [0] * self.first
         terms: dict[int, list[Terms]] = {}
-        blocks: dict[int, MatrixBlock] = {}
+        blocks: dict[int, Block] = {}
         for step, (left, right) in paced(self.children.items()):
             self.progress(0)
             heights.append(1 + max(heights[left], heights[right]))
             if step in self.shapes:
                 ports = self._ports(step, needs_gradient)
                 blocks[step] = MatrixBlock(self.shapes[step], ports, values, gradients)
+            elif step in self.in_blocks:
+                level = TermLevel.of([self._terms(step)], values, gradients)
+                sums = values[self.regions[step]], gradients[self.regions[left]]
+                blocks[step] = TermBlock(level, *sums)
             else:
                 terms.setdefault(heights[step], []).append(self._terms(step))
             for child in left, right:
@@ -225,10 +254,13 @@ class _Compiler:
                     self.addresses.pop(child, None)
 
         root = len(heights) - 1
-        nearest: dict[int, MatrixBlock | None] = {root: None}
+        nearest: dict[int, Link | None] = {root: None}
         for step, pair in reversed(self.children.items()):
-            nearest.update(dict.fromkeys(pair, blocks.get(step, nearest[step])))
-        stages: list[list[TermLevel | MatrixBlock]] = [[] for _ in range(heights[root] + 1)]
+            for role, child in enumerate(pair):
+                # The indicators' gradients are cleared for every pass.
+                way = RESULT if child < self.nodes else role
+                nearest[child] = (blocks[step], way) if step in blocks else nearest[step]
+        stages: list[list[TermLevel | Block]] = [[] for _ in range(heights[root] + 1)]
         for height in paced(list(terms)):
             stages[height].append(TermLevel.of(terms.pop(height), values, gradients))
         for step, block in blocks.items():

@@ -1,21 +1,30 @@
-"""Evaluates and differentiates an arithmetic circuit, redoing only what the evidence changed."""
+"""Evaluates and differentiates an arithmetic circuit, redoing only what the evidence changed.
+
+A change moves only the messages that flow away from it: the values on its path to the root, and the
+gradients off that path. Darwiche (2009), "Modeling and Reasoning with Bayesian Networks",
+chapter 7.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import compress
 from operator import is_not
 from typing import NamedTuple
 
 import numpy as np
 
-from bnedit.inference.circuit.blocks import MatrixBlock
+from bnedit.inference.circuit.blocks import RESULT, Block, Link, MatrixBlock
 from bnedit.inference.circuit.levels import Operation, Stage
 from bnedit.inference.evidence import IndexedEvidence
 from bnedit.inference.propagation import SAFE_TOTAL
 from bnedit.model import Bools, Floats, Ints
 from bnedit.model.progress import paced
+
+_SEED = 1 / SAFE_TOTAL
+"""The root's gradient. It is fixed, so that the others outlast a change of the total."""
 
 
 class Slot(NamedTuple):
@@ -23,7 +32,7 @@ class Slot(NamedTuple):
 
     addresses: Ints | slice
     zeros: Bools | None
-    block: MatrixBlock | None
+    link: Link | None
 
 
 class ArithmeticCircuit:
@@ -40,7 +49,7 @@ class ArithmeticCircuit:
         root: int,
         weights: Sequence[Slot],
         tables: Sequence[Slot],
-        parts: Sequence[Stage | MatrixBlock],
+        parts: Sequence[Stage | Block],
     ) -> None:
         self._values, self._gradients, self._sums, self._root = values, gradients, sums, root
         self._indicator_slots, self._table_slots = weights, tables
@@ -52,14 +61,19 @@ class ArithmeticCircuit:
         )
         self.time = sum(part.time for part in parts)
         """Rough nanoseconds for a pass."""
-        self._loads = [load for p in parts if not isinstance(p, MatrixBlock) for load in p.load]
+        self._loads = [load for part in parts for load in part.load]
         self._blocks = [part for part in parts if isinstance(part, MatrixBlock)]
+        self._steady: set[Link] = set()
+        """The path that all changes since the last whole pass share."""
+        self._is_current = False
         self._up: list[Operation] = []
         self._down: list[Operation] = []
         for part in parts:
-            self._up += [part.up] if isinstance(part, MatrixBlock) else part.up
+            self._up += [part.up] if isinstance(part, Block) else part.up
         for part in reversed(parts):
-            self._down += [part.down] if isinstance(part, MatrixBlock) else part.down
+            self._down += (
+                [partial(part.down, self._steady)] if isinstance(part, Block) else part.down
+            )
         self._sliced_by: dict[int, list[MatrixBlock]] = {}
         for block in self._blocks:
             for variable in block.variables:
@@ -80,10 +94,9 @@ class ArithmeticCircuit:
         if outside_support:
             return outside_support
         for variable in changed:
-            addresses, _, block = slots[variable]
+            addresses, _, link = slots[variable]
             self._values[addresses] = tables[variable].ravel()
-            if block is not None:
-                block.touch()
+            self._touch(link)
         if changed:
             for operation in self._loads:
                 operation()
@@ -92,7 +105,20 @@ class ArithmeticCircuit:
 
     def table_gradients(self, variables: Iterable[int]) -> list[Floats]:
         """The last log total's gradient for each of these tables, if compiled to find them."""
-        return [self._gradients[self._table_slots[variable].addresses] for variable in variables]
+        slots, scale = self._table_slots, 1 / (_SEED * self._values.item(self._root))
+        return [self._gradients[slots[variable].addresses] * scale for variable in variables]
+
+    def _touch(self, link: Link | None) -> None:
+        path = []
+        while link is not None and (self._is_current or self._steady or not link[0].stale):
+            path.append(link)
+            link[0].stale, link = True, link[0].above
+        if self._is_current:
+            self._is_current = False
+            self._steady.clear()
+            self._steady.update(path)
+        elif self._steady:
+            self._steady.intersection_update(path)
 
     def _enter(self, evidence: IndexedEvidence) -> None:
         observed, last = evidence.observed, self._evidence
@@ -104,14 +130,14 @@ class ArithmeticCircuit:
                 weights[observed[variable]] = 1
             else:
                 weights[:] = evidence.likelihoods.get(variable, 1)
-            if (block := self._indicator_slots[variable].block) is not None:
-                block.touch()
+            self._touch(self._indicator_slots[variable].link)
         if self._sliced_by:
             for block in {block for v in moved for block in self._sliced_by.get(v, ())}:
-                block.observe(observed)
+                if block.observe(observed):
+                    self._touch((block, RESULT))
         self._evidence = evidence
 
-    @np.errstate(under="raise")
+    @np.errstate(under="raise", over="ignore")
     def posteriors(self, evidence: IndexedEvidence) -> tuple[float, Floats] | None:
         """The log total and each state's share of it, or None if floats cannot be trusted to."""
         if evidence.extreme:
@@ -124,13 +150,15 @@ class ArithmeticCircuit:
             if not (total := self._values.item(self._root)) > SAFE_TOTAL:
                 return None
             self._sums[1].fill(0)
-            self._gradients[self._root] = 1 / total
+            self._gradients[self._root] = _SEED
             for operation in paced(self._down):
                 operation()
             masses = self._all_indicators * self._indicator_gradients
+            masses *= 1 / (_SEED * total)
             if self._blocks and np.count_nonzero(masses) < np.count_nonzero(self._all_indicators):
                 for block in self._blocks:
                     block.check_range()
         except FloatingPointError:
             return None
+        self._is_current = True
         return math.log(total), masses
