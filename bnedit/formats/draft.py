@@ -153,7 +153,7 @@ class Draft:
         if node.table_place is not None:
             raise Misread(f"{node.name} is given two tables.", place)
         node.parents, node.table_place = parents, place
-        return [self.node(parent, place) for parent in parents]
+        return [self.nodes.get(parent) or self.node(parent, place) for parent in parents]
 
     def shape(self, node: NodeDraft) -> tuple[int, ...]:
         """The shape of a linked node's table, which is charged against the limits on size."""
@@ -271,8 +271,8 @@ class Draft:
         if memory := {node.name: node.memory for node in drafts if node.memory}:
             net = in_own_terms(net, memory)
         net = restated(net)
-        placed = any(node.position or node.colour for node in drafts)
-        if placed or len(self.sheets) > 1 or any(sheet.notes for sheet in self.sheets.values()):
+        placed = [node for node in drafts if node.position or node.colour]
+        if placed or len(self.sheets) > 1 or self.sheets[""].notes:
             from bnedit.formats.sheet import drawn
 
             net = drawn(

@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from bnedit.formats.atomic import write_atomically
@@ -42,6 +41,10 @@ class Opened:
 def read(path: AnyPath) -> Opened:
     """Read a file of any format, recognised by its content. Raises `FileError`."""
     report = Remarks()
+    return Opened(*_read(path, report), report.notices, report.unread)
+
+
+def _read(path: AnyPath, report: Remarks) -> tuple[Network, Format]:
     try:
         text = read_text(path)
         found = recognise(text, path)
@@ -50,18 +53,14 @@ def read(path: AnyPath) -> Opened:
         raise true_cause(error, path) from None
     except BneditError as error:
         raise FileError(str(error), os.fspath(path)) from error
-    network = _with_data_path(network, partial(_resolved, _folder(path)))
-    return Opened(network, found, report.notices, report.unread)
+    return _with_data_path(network, path, _resolved), found
 
 
-def _folder(path: AnyPath) -> str:
-    return os.path.dirname(os.path.abspath(path))
-
-
-def _with_data_path(net: Network, moved: Callable[[str], str]) -> Network:
+def _with_data_path(net: Network, path: AnyPath, moved: Callable[[str, str], str]) -> Network:
     """Only the text of the path is worked on: the data file is not touched."""
     if (data := net.provenance.data) is not None:
-        data = replace(data, path=moved(data.path).replace(os.sep, "/"))
+        folder = os.path.dirname(os.path.abspath(path))
+        data = replace(data, path=moved(folder, data.path).replace(os.sep, "/"))
         return net.replace(provenance=replace(net.provenance, data=data))
     return net
 
@@ -88,9 +87,10 @@ def _drawable(net: Network, report: Remarks) -> Network:
 
 def load(path: AnyPath) -> Network:
     """The network in a file of any format. Each notice of `read` becomes a `FormatWarning`."""
-    opened = read(path)
-    _warn(path, opened.notices)
-    return opened.network
+    report = Remarks()
+    network, _ = _read(path, report)
+    _warn(path, report.notices)
+    return network
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def prepare_save(net: Network, path: AnyPath, format: Format | None = None) -> P
     lost = Remarks()
     packed = os.fspath(path).lower().endswith(".gz")
     try:
-        net = _with_data_path(net, partial(_as_saved, _folder(path)))
+        net = _with_data_path(net, path, _as_saved)
         if chosen is not NATIVE and net.time is not None:
             from bnedit.formats.time.exporting import for_format
 

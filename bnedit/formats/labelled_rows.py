@@ -111,7 +111,7 @@ def _plain_table(body: str, labels: list[Sequence[str]], shape: tuple[int, ...])
             return None
         separator = ", " if ", " in given[0] else "," if "," in given[0] else " "
         try:
-            text = "".join([rows[label] for label in map(separator.join, product(*labels))])
+            text = "".join(map(rows.__getitem__, map(separator.join, product(*labels))))
         except KeyError:
             return None
     text = text.replace(":", " ").rstrip()

@@ -14,6 +14,8 @@ REACH = 1e7
 
 def within_reach(diagram: Diagram, report: Remarks) -> Diagram:
     """A drawing that lies far away is moved as a whole; what then is still far loses its place."""
+    if not (diagram.positions or diagram.notes or diagram.groups):
+        return diagram
     boxes = (*diagram.notes, *(group.area for group in diagram.groups.values() if group.area))
     places = [*diagram.positions.values(), *((box.x, box.y) for box in boxes)]
     if all(map(_is_near, (*places, *((box.width, box.height) for box in boxes)))):

@@ -6,10 +6,13 @@ import importlib
 import os
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from bnedit.formats.source import AnyPath
 from bnedit.model import FileError
+
+_imported = cache(importlib.import_module)
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Format:
     @property
     def module(self) -> Any:
         """Imported on first use, so that opening a file pays for one reader only."""
-        return importlib.import_module(f"bnedit.formats.{self.module_name}")
+        return _imported(f"bnedit.formats.{self.module_name}")
 
 
 NATIVE = Format("bnedit", (".bnedit",), True, "native", has_quantities=True)

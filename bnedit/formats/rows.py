@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from bnedit.formats.node_draft import NodeDraft
 from bnedit.formats.report import Misread, Remarks
 from bnedit.model import Bools, Floats, Table
 from bnedit.model.definitions import ROW_SUM_TOLERANCE
+from bnedit.model.frozen import greatest, least
 
 _ROUNDING_NOISE = 1e-13
 _LOOSE_SUM = 1e-3
@@ -28,14 +28,14 @@ def repaired_tables(nodes: Sequence[NodeDraft], report: Remarks) -> dict[str, Ta
     flat = np.concatenate(given, axis=None)
     row_counts = [table.size // table.shape[-1] for table in given]
     widths = np.array([table.shape[-1] for table in given]).repeat(row_counts)
-    if not (flat.min() >= 0 and flat.max() < _LARGEST_ENTRY):
+    if not (least(flat) >= 0 and greatest(flat) < _LARGEST_ENTRY):
         for node, table in zip(nodes, given, strict=True):
             _check_entries(node, table)
         # A program that computes the last entry as 1 less the rest may leave it just below 0.
         flat[flat < 0] = 0
-    sums = np.add.reduceat(flat, widths.cumsum() - widths)
-    errors = np.abs(sums - 1)
-    worst = errors.max()
+    sums = np.add.reduceat(flat, np.add.accumulate(widths) - widths)
+    errors = abs(sums - 1.0)
+    worst = greatest(errors)
     unfilled: dict[str, Bools] = {}
     if not worst <= ROW_SUM_TOLERANCE:
         unfilled = _reported(nodes, np.split(sums, np.cumsum(row_counts)[:-1]), report)
@@ -44,12 +44,11 @@ def repaired_tables(nodes: Sequence[NodeDraft], report: Remarks) -> dict[str, Ta
         sums[empty], errors[empty] = widths[empty], 1
     if not worst <= _ROUNDING_NOISE:
         flat /= np.where(errors > _ROUNDING_NOISE, sums, 1.0).repeat(widths)
-    flat.flags.writeable = False
+    flat.setflags(write=False)
 
-    tables = {}
-    ends = accumulate([table.size for table in given])
-    for node, table, end in zip(nodes, given, ends, strict=True):
-        rows = flat[end - table.size : end].reshape(table.shape)
+    tables, start = {}, 0
+    for node, table in zip(nodes, given, strict=True):
+        rows = flat[start : (start := start + table.size)].reshape(table.shape)
         if node.counts is None and node.name not in unfilled:
             tables[node.name] = Table.of_checked(rows)
         else:

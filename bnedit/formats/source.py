@@ -43,7 +43,7 @@ def _stored_bytes(path: AnyPath) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise FileError("This is a folder or device, not a file.")
         check_size(status.st_size, packed=False)
-        with open(path, "rb", buffering=0) as stream:
+        with io.FileIO(path) as stream:
             return stream.readall()
     except FileNotFoundError:
         raise FileError("There is no such file.") from None

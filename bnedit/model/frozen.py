@@ -40,3 +40,12 @@ def frozen_array(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[An
     array = np.array(values, dtype=dtype, order="C")
     array.flags.writeable = False
     return array
+
+
+def least(values: Floats) -> float:
+    """As `values.min()`, NaN included, in a fraction of its time on a small array."""
+    return values.item(values.argmin())
+
+
+def greatest(values: Floats) -> float:
+    return values.item(values.argmax())

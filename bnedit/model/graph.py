@@ -17,12 +17,31 @@ def parents_first(parents: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
     seen: set[str] = set()
     for name, own_parents in parents.items():
         if not seen.issuperset(own_parents):
-            try:
-                return tuple(TopologicalSorter(parents).static_order())
-            except SorterCycle as error:
-                raise CycleError(error.args[1][:-1]) from None
+            return _by_levels(parents)
         seen.add(name)
     return tuple(parents)
+
+
+def _by_levels(parents: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """Kahn's algorithm. `graphlib` takes four times as long, so it only names a cycle."""
+    children: dict[str, list[str]] = {}
+    for name, own_parents in parents.items():
+        children.setdefault(name, [])
+        for parent in own_parents:
+            children.setdefault(parent, []).append(name)
+    waiting = {name: len(parents.get(name, ())) for name in children}
+    order = [name for name, count in waiting.items() if not count]
+    for name in order:
+        for child in children[name]:
+            waiting[child] -= 1
+            if not waiting[child]:
+                order.append(child)
+    if len(order) < len(children):
+        try:
+            TopologicalSorter(parents).prepare()
+        except SorterCycle as error:
+            raise CycleError(error.args[1][:-1]) from None
+    return tuple(order)
 
 
 def reachable(starts: Iterable[T], steps: Callable[[T], Iterable[T]]) -> dict[T, T | None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from itertools import count
 from operator import or_
@@ -20,7 +20,7 @@ from bnedit.model.findings import Evidence, Findings, checked_finding
 from bnedit.model.frozen import FrozenDict, frozen_dict
 from bnedit.model.graph import parents_first, reachable
 from bnedit.model.node import Node
-from bnedit.model.provenance import Provenance
+from bnedit.model.provenance import Provenance, with_true_confidence
 from bnedit.model.rows import without_gaps
 from bnedit.model.target import AnalysisTarget, MeanOf, ProbabilityOf
 from bnedit.model.time.evidence import checked_over_time
@@ -79,10 +79,10 @@ class Network(Displayed):
         provenance: Provenance = _NOT_LEARNED,
         time: Time | None = None,
     ) -> None:
-        if not isinstance(time, Time | None):
+        if time is not None and not isinstance(time, Time):
             raise ModelError(f"Give the steps as Time(steps, unit), not as {time!r}.")
-        self.__dict__.update(nodes=_linked(_listed(nodes), time), time=time)
-        self.__dict__["remembers"] = bool(remembers)
+        linked = _linked(_listed(nodes), time)
+        self.__dict__.update(nodes=linked, time=time, remembers=bool(remembers))
         self.order  # noqa: B018  (finding the order is the check for cycles)
         if time is not None:
             check_openings(self)
@@ -100,7 +100,9 @@ class Network(Displayed):
 
     def _set(self, **parts: Any) -> None:
         for key, value in parts.items():
-            if key == "findings":
+            if value is _EMPTY or value is _NO_DIAGRAM or value is _NOT_LEARNED:
+                pass
+            elif key == "findings":
                 value = self.checked_findings(value)
             elif key == "scenarios":
                 checked = {name: self.checked_findings(given) for name, given in value.items()}
@@ -117,8 +119,7 @@ class Network(Displayed):
                     value = ProbabilityOf(*value) if node and value[1] in node.states else None
                     value = MeanOf(node.name) if node and node.is_quantity else value
             elif key == "provenance":
-                if value.confidence and not self.nodes.keys() >= {*value.confidence.nodes}:
-                    value = replace(value, confidence=None)
+                value = value.among(self.nodes)
             elif key == "extras":
                 value = frozen_dict(value)
             elif key not in ("title", "description"):
@@ -158,19 +159,7 @@ class Network(Displayed):
             changed._set(**changes)
         changed.__dict__["record"] = self.record
         changed = changed.recording(*notices) if notices else changed
-        return changed if "provenance" in changes else changed._with_true_confidence(self)
-
-    def _with_true_confidence(self, old: Network) -> Network:
-        """Arrows found among other nodes, or other states, say nothing about these."""
-        if (found := old.provenance.confidence) is None or self.nodes is old.nodes:
-            return self
-        for name in found.nodes:
-            if name not in self.nodes or not _same_variable(self.nodes[name], old.nodes[name]):
-                return self.replace(provenance=replace(self.provenance, confidence=None)).recording(
-                    f"The confidence in the arrows was measured with {old[name].label} as it was, "
-                    "so it no longer holds."
-                )
-        return self
+        return changed if "provenance" in changes else with_true_confidence(self, changed)
 
     @property
     def record(self) -> EditRecord:
@@ -209,7 +198,7 @@ class Network(Displayed):
             merged[node.name] = node.under([merged[parent].states for parent in node.parents])
         changed = self.replace(**changes)
         changed.__dict__["nodes"] = FrozenDict(merged)
-        return changed if "provenance" in changes else changed._with_true_confidence(self)
+        return changed if "provenance" in changes else with_true_confidence(self, changed)
 
     def __getitem__(self, name: str) -> Node:
         try:
@@ -380,13 +369,8 @@ def _same_outline(new: Node, old: Node | None) -> bool:
     )
 
 
-def _same_variable(new: Node, old: Node) -> bool:
-    """Whether its states part the cases alike, whatever their names and order."""
-    return (len(new.states), new.bounds) == (len(old.states), old.bounds)
-
-
 def _listed(nodes: Iterable[Node] | Mapping[str, Node]) -> Iterable[Node]:
-    return nodes.values() if isinstance(nodes, Mapping) else nodes
+    return nodes.values() if type(nodes) is not list and isinstance(nodes, Mapping) else nodes
 
 
 def _linked(nodes: Iterable[Node], time: Time | None) -> FrozenDict[str, Node]:
@@ -402,15 +386,15 @@ def _linked(nodes: Iterable[Node], time: Time | None) -> FrozenDict[str, Node]:
         by_name = with_hidden(by_name, time)
     for name, node in by_name.items():
         try:
-            shape = (*[len(by_name[parent].states) for parent in node.parents], len(node.states))
+            givens = [by_name[parent].states for parent in node.parents]
         except KeyError as missing:
             hint = did_you_mean(missing.args[0], by_name)
             if split_step(missing.args[0])[0] in by_name:
                 hint = " For an earlier step, give the network time=Time(steps)."
             raise UnknownName(f"{name} has the parent {missing}, which is no node.{hint}") from None
-        if node.definition.shape != shape:
+        if node.definition.shape != (shape := (*map(len, givens), len(node.states))):
             node = node.replace(definition=_fitted(node, shape))
-        by_name[name] = node.under([by_name[parent].states for parent in node.parents])
+        by_name[name] = node.under(givens)
     return FrozenDict(by_name)
 
 

@@ -233,9 +233,9 @@ def _distinct_names(names: Iterable[str], kind: str) -> tuple[str, ...]:
         raise ModelError(f"give its {kind}s as a list, not as the text {names!r}")
     listed = tuple(names)
     for name in listed:
-        if not isinstance(name, str) or not name.strip():
+        if not (isinstance(name, str) and name.strip()):
             raise ModelError(f"a {kind} needs a name in text, not {name!r}")
-    if len(set(listed)) != len(listed):
+    if len(listed) > 1 and len(set(listed)) != len(listed):
         raise ModelError(f"the {kind} {Counter(listed).most_common(1)[0][0]!r} appears twice")
     return listed
 

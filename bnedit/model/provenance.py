@@ -237,6 +237,12 @@ class Provenance:
         arrows = self.arrows and self.arrows.fitting(net)
         return replace(self, choices=self.choices.fitting(net), arrows=arrows, tables=tables)
 
+    def among(self, names: Container[str]) -> Provenance:
+        """Without a confidence that was measured with other nodes than these."""
+        if self.confidence and not all(map(names.__contains__, self.confidence.nodes)):
+            return replace(self, confidence=None)
+        return self
+
     def renamed(self, names: Mapping[str, str]) -> Provenance:
         tables, found = self.tables, self.confidence
         if tables and tables.nodes:
@@ -254,6 +260,20 @@ class Provenance:
 
 
 _NOTHING = Provenance()
+
+
+def with_true_confidence(old: Network, new: Network) -> Network:
+    """Arrows found among other nodes, or states that part the cases otherwise, say nothing now."""
+    if (found := old.provenance.confidence) is None or new.nodes is old.nodes:
+        return new
+    for name in found.nodes:
+        was, now = old[name], new.nodes.get(name)
+        if now is None or (len(now.states), now.bounds) != (len(was.states), was.bounds):
+            return new.replace(provenance=replace(new.provenance, confidence=None)).recording(
+                f"The confidence in the arrows was measured with {was.label} as it was, "
+                "so it no longer holds."
+            )
+    return new
 
 
 def check_resamples(resamples: int) -> None:

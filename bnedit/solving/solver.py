@@ -5,11 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
-from bnedit.inference import Engine
+from bnedit.caching import cached_property
+from bnedit.inference import Beliefs, Engine
 from bnedit.inference.approximate import DEFAULT_SAMPLES
 from bnedit.model import Evidence, Network, Progress, no_progress
 from bnedit.solving.answer import Answer
-from bnedit.solving.interval_means import IntervalMeans
+from bnedit.solving.interval_means import IntervalMeans, has_formula_mean
 
 
 class Solver(ABC):
@@ -70,17 +71,23 @@ class ChanceSolver(Solver):
         progress: Progress = no_progress,
     ) -> Answer:
         beliefs = self._engine.infer(evidence, targets, samples=samples, progress=progress)
-        return Answer(
-            self.network, beliefs, IntervalMeans.of(self._engine, evidence, beliefs.exact)
-        )
+        return self._answer(beliefs, evidence)
 
     def refine(
         self, evidence: Evidence | None = None, *, progress: Progress = no_progress
     ) -> Iterator[Answer]:
         for beliefs in self._engine.refine(evidence, progress=progress):
-            yield Answer(
-                self.network, beliefs, IntervalMeans.of(self._engine, evidence, beliefs.exact)
-            )
+            yield self._answer(beliefs, evidence)
+
+    def _answer(self, beliefs: Beliefs, evidence: Evidence | None) -> Answer:
+        if not self._has_formula_means:
+            return Answer(self.network, beliefs)
+        means = IntervalMeans.of(self._engine, evidence, beliefs.exact)
+        return Answer(self.network, beliefs, means)
+
+    @cached_property
+    def _has_formula_means(self) -> bool:
+        return any(map(has_formula_mean, self.network.nodes.values()))
 
     def conflict(self, evidence: Evidence, *, progress: Progress = no_progress) -> tuple[str, ...]:
         return self._engine.conflict(evidence, progress=progress)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bnedit.model.errors import ModelError, TooLarge
-from bnedit.model.frozen import Floats
+from bnedit.model.frozen import Floats, greatest, least
 
 MAX_TABLE_CELLS = 2**24
 MAX_TABLE_PARENTS = 48
@@ -23,18 +23,18 @@ ROUNDING_NOISE = 1e-13
 
 def check_table_size(shape: Sequence[int], name: str = "") -> None:
     """Refuse a table of this shape if it is past the limits."""
+    if (cells := math.prod(shape)) <= MAX_TABLE_CELLS and len(shape) - 1 <= MAX_TABLE_PARENTS:
+        return
     subject = f"The table of {name}" if name else "The table"
     advice = "A noisy-MAX node needs only one row for each cause."
-    if (cells := math.prod(shape)) > MAX_TABLE_CELLS:
+    if cells > MAX_TABLE_CELLS:
         size = f"{cells:,}" if cells < 10**15 else f"about 10^{round(math.log10(cells))}"
         raise TooLarge(
             f"{subject} would hold {size} numbers; the limit is {MAX_TABLE_CELLS:,}. {advice}"
         )
-    if len(shape) - 1 > MAX_TABLE_PARENTS:
-        raise TooLarge(
-            f"{subject} would have {len(shape) - 1} parents; "
-            f"the limit is {MAX_TABLE_PARENTS}. {advice}"
-        )
+    raise TooLarge(
+        f"{subject} would have {len(shape) - 1} parents; the limit is {MAX_TABLE_PARENTS}. {advice}"
+    )
 
 
 def probability_rows(values: ArrayLike) -> Floats:
@@ -46,18 +46,18 @@ def probability_rows(values: ArrayLike) -> Floats:
     if rows.ndim == 0 or rows.size == 0:
         raise ModelError("the table needs one number for each state")
     flat = rows.reshape(-1, rows.shape[-1])
-    if not flat.min() >= 0:
+    if not least(flat) >= 0:
         row, column = np.argwhere(~(flat >= 0))[0]
         raise ModelError(f"row {row + 1} holds {flat[row, column]}, which is not a probability")
     sums = np.einsum("ij->i", flat)  # Several times quicker than `sum` on many short rows.
-    errors = np.abs(sums - 1)
-    worst = errors.max()
+    errors = abs(sums - 1.0)
+    worst = greatest(errors)
     if worst > ROW_SUM_TOLERANCE:
         row = np.argmax(errors > ROW_SUM_TOLERANCE)
         raise ModelError(f"row {row + 1} sums to {sums[row]:.8g}, not 1")
     if worst > ROUNDING_NOISE:
         flat /= np.where(errors > ROUNDING_NOISE, sums, 1.0)[:, None]
-    rows.flags.writeable = False
+    rows.setflags(write=False)
     return rows
 
 

@@ -88,12 +88,12 @@ class Table(Tabulated):
     noun = "a table"
 
     table: Floats
-    unfilled: Bools | None
-    drafts: Floats | None
-    counts: Floats | None
-    derived: Bools | None
-    interpolation: Interpolation
-    worth: Floats | None
+    unfilled: Bools | None = None
+    drafts: Floats | None = None
+    counts: Floats | None = None
+    derived: Bools | None = None
+    interpolation: Interpolation = _PLAIN
+    worth: Floats | None = None
 
     def __init__(
         self,
@@ -130,10 +130,7 @@ class Table(Tabulated):
     def of_checked(cls, rows: Floats) -> Table:
         """A table of `rows` that `probability_rows` returned, for checking many tables at once."""
         table = object.__new__(cls)
-        table.__dict__.update(
-            table=rows, unfilled=None, drafts=None, counts=None, derived=None, interpolation=_PLAIN
-        )
-        table.__dict__["worth"] = None
+        table.__dict__["table"] = rows
         return table
 
     @classmethod
