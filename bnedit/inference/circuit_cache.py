@@ -36,11 +36,15 @@ _ELIMINATION_TIME = 60_000
 _BUCKET_TIME = 15_000
 _DIRECT_TIME = 35_000
 _TUNED_TIME = 350_000
+_WORLD_TIME = 6
+"""For each cell of a joint table."""
 _QUICK_PASS_TIME = 300_000
 _PATIENCE = 0.3
 """The share of a tuned circuit's cost that is first spent without one: questions come in runs."""
 _PATIENCE_WITH_BUCKETS = 2.5
 """The same if questions have one target: they are cheap anyway, and gain less."""
+_FEW_VARIABLES, _SHARE_WITH_FEW = 24, 0.085
+"""On so few, buckets give all posteriors too, so compiling waits for half a dozen questions."""
 _MOST_DIRECT_WORK = 20_000_000
 _MOST_DIRECT_WORK_A_VARIABLE = 12_000
 """With more multiplications than this, slicing by the evidence saves more than planning costs."""
@@ -128,14 +132,15 @@ class _LazyCircuit:
     ) -> bool:
         """Whether a circuit is ready, after compiling if that is due, and beats elimination."""
         circuit, count = self._circuit, len(self._graph.sizes)
-        if circuit is None and count and not self._for_gradients and is_enumerable(self._graph):
-            self._circuit, self._is_tuned = EnumeratedJoint(self._graph), True
+        if circuit is not None and self._is_tuned and circuit.time < _QUICK_PASS_TIME:
             return True
-        is_quick = circuit is not None and circuit.time < _QUICK_PASS_TIME
-        if is_quick and self._is_tuned:
-            return True
-        relevant = count if targets is None else len(query.relevant(targets))
         by_buckets = targets is not None and len(targets) <= 1 and not self._for_gradients
+        if circuit is None and count and not self._for_gradients and is_enumerable(self._graph):
+            cost = _WORLD_TIME * math.prod(self._graph.sizes)
+            if not by_buckets or cost < self._rent + _BUCKET_TIME * count / 2:
+                self._circuit, self._is_tuned = EnumeratedJoint(self._graph), True
+                return True
+        relevant = count if targets is None else len(query.relevant(targets))
         elimination_time = (_BUCKET_TIME if by_buckets else _ELIMINATION_TIME) * (relevant + 2)
         if circuit is None or not self._is_tuned:
             # A pruned question gains less from any circuit.
@@ -147,6 +152,8 @@ class _LazyCircuit:
             if may_compile and self._rent > _PATIENCE * _TUNED_TIME * count:
                 self.prepare(query.tables, query.progress)
             elif circuit is None:
+                if count <= _FEW_VARIABLES and not (by_buckets or self._for_gradients):
+                    share *= _SHARE_WITH_FEW
                 self._rent += share * elimination_time
                 self._compile_directly()
             else:

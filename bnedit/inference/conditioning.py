@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bnedit.inference import planning
-from bnedit.inference.buckets import bucket_sum
+from bnedit.inference.buckets import bucket_marginals, bucket_sum
 from bnedit.inference.dtree import Dtree
 from bnedit.inference.factors import Factor
 from bnedit.inference.propagation import FactorProduct
@@ -41,15 +41,18 @@ def marginals(
 ) -> tuple[float, list[Floats]]:
     """The log total, and the marginal of each variable of `sizes`; none if the total is 0."""
     progress(0)
-    if len(sizes) <= 1 and (row := bucket_sum(factors, [*sizes])) is not None:
-        total = float(row.sum())
-        return math.log(total), [row / total] if sizes else []
+    if len(sizes) > 1:
+        sums = bucket_marginals(factors, sizes)
+    else:
+        sums = None if (row := bucket_sum(factors, [*sizes])) is None else [row]
+    if sums is not None:
+        return math.log(sum(sums[0].ravel().tolist())), _scaled(sums) if sizes else []
     indicators = [Factor((variable,), np.ones(size)) for variable, size in sizes.items()]
     log_total, logs = -math.inf, None
     for fixed, product in _products([*indicators, *factors], (), progress):
         log_part, rows = product.log_gradients(range(len(indicators)))
         if not fixed:
-            return log_part, rows
+            return log_part, _scaled(rows)
         if log_part == -math.inf:
             continue
         logs = logs or [np.full(size, -np.inf) for size in sizes.values()]
@@ -57,7 +60,12 @@ def marginals(
             place = summed[fixed.get(variable, _ALL)]
             np.logaddexp(place, log_part + to_logs(row), out=place)
         log_total = float(np.logaddexp(log_total, log_part))
-    return log_total, [from_logs(row - log_total) for row in logs or ()]
+    return log_total, _scaled([from_logs(row - log_total) for row in logs or ()])
+
+
+def _scaled(rows: list[Floats]) -> list[Floats]:
+    """Each by its own sum, which makes a certain state exactly 1."""
+    return [row / sum(row.tolist()) for row in rows]
 
 
 def _products(

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse, repeat
 
 import numpy as np
 
@@ -66,15 +67,16 @@ class EliminationQuery:
 
     def factors(self, variables: Iterable[int]) -> list[Factor]:
         """The tables of `variables`, then the findings' weights."""
-        families, tables, sliced = self.graph.families, self.tables, self._sliced
-        factors = [sliced(families[variable], tables[variable]) for variable in variables]
-        return factors + [sliced((v,), row) for v, row in self.evidence.likelihood_factors()]
-
-    def _sliced(self, scope: tuple[int, ...], values: Floats) -> Factor:
-        if self.known.keys().isdisjoint(scope):
-            return Factor(scope, values)
-        free = tuple([variable for variable in scope if variable not in self.known])
-        return Factor(free, values[(*self._slice(scope), ...)])
+        families, tables, known = self.graph.families, self.tables, self.known
+        given = [(families[variable], tables[variable]) for variable in variables]
+        given += [((variable,), row) for variable, row in self.evidence.likelihood_factors()]
+        factors, is_free = [], known.keys().isdisjoint
+        for scope, values in given:
+            if not is_free(scope):
+                values = values[(*map(known.get, scope, repeat(_ALL)), ...)]
+                scope = tuple(filterfalse(known.__contains__, scope))
+            factors.append(Factor(scope, values))
+        return factors
 
     def _slice(self, scope: Iterable[int]) -> tuple[int | slice, ...]:
         return tuple([self.known.get(variable, _ALL) for variable in scope])
@@ -97,17 +99,17 @@ class EliminationQuery:
 
     def posteriors(self, targets: Sequence[int]) -> tuple[float, Floats]:
         """The log total, and all nodes' states in one array, filled for `targets`."""
-        graph = self.graph
+        graph, starts, known = self.graph, self.graph.starts, self.known
         groups = self._split(targets) if len(targets) < len(graph.names) else [targets]
-        flat = np.zeros(graph.starts[-1])
+        flat = np.zeros(starts[-1])
         for done, group in enumerate(groups):
             progress = progress_span(self.progress, done / len(groups), (done + 1) / len(groups))
-            free = {variable: graph.sizes[variable] for variable in self._free(group)}
+            free = {variable: graph.sizes[variable] for variable in group if variable not in known}
             log_total, rows = marginals(self.factors(self.relevant(group)), free, progress)
             for variable, row in zip(free, rows, strict=False):
-                flat[graph.starts[variable] : graph.starts[variable + 1]] = row
-        for variable in self.known.keys() & targets:
-            flat[graph.starts[variable] + self.known[variable]] = 1
+                flat[starts[variable] : starts[variable + 1]] = row
+        for variable in known.keys() & targets:
+            flat[starts[variable] + known[variable]] = 1
         return log_total, flat
 
     def _split(self, targets: Sequence[int]) -> list[Sequence[int]]:

@@ -191,8 +191,9 @@ class Engine:
         found = self._circuits.posteriors(query, targets, may_compile)
         if found is None:
             found = query.posteriors(range(len(graph.names)) if targets is None else targets)
-        log_total = found[0] if given.observed or given.likelihoods else 0.0
-        return log_total, graph.normalised(found[1])
+        elif found[0] > -math.inf:
+            found = found[0], graph.normalised(found[1], is_whole=True)
+        return found[0] if given.observed or given.likelihoods else 0.0, found[1]
 
     # Beliefs
 

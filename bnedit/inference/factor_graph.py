@@ -13,6 +13,7 @@ from itertools import accumulate
 import numpy as np
 
 from bnedit.caching import cached_property
+from bnedit.inference.factors import Array
 from bnedit.model import Floats, Ints, Network, Node, NoisyMax
 from bnedit.model.definitions import check_table_size
 from bnedit.model.frozen import frozen_array
@@ -122,18 +123,22 @@ class FactorGraph:
 
     @cached_property
     def _node_of_state(self) -> Ints:
-        return np.repeat(np.arange(len(self.names)), self.sizes[: len(self.names)])
+        return np.arange(len(self.names)).repeat(self.sizes[: len(self.names)])
 
-    def normalised(self, flat: Floats) -> Floats:
+    def normalised(self, flat: Floats, is_whole: bool = False) -> Floats:
         """Each node's part of `flat` scaled to sum to 1, which makes a certain state exactly 1."""
         nodes = self._node_of_state
-        totals = np.bincount(nodes, flat) + 5e-324  # Parts that were not asked for are all zero.
+        totals: Array = np.bincount(nodes, flat)
+        if not is_whole:
+            totals += 5e-324  # Parts that were not asked for are all zero.
         return flat / totals.take(nodes)
 
     def ancestry(self, variables: Iterable[int], cut: Container[int] = ()) -> list[int]:
         """`variables` and their ancestors, not following arrows into `cut`. The rest sums to 1."""
         families = self.families
-        return sorted(reachable(variables, lambda child: () if child in cut else families[child]))
+        if cut:
+            families = [() if child in cut else own for child, own in enumerate(families)]
+        return sorted(reachable(variables, families.__getitem__))
 
 
 @lru_cache(maxsize=16)

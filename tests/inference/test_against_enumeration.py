@@ -18,7 +18,7 @@ from bnedit import (
     NoisyMax,
     RuledOut,
 )
-from bnedit.inference import circuit_cache
+from bnedit.inference import circuit_cache, conditioning
 from bnedit.inference.batches import routing, sliced
 from bnedit.inference.parameters import ParameterLayout
 from bnedit.model import MISSING, Cases
@@ -67,6 +67,8 @@ def assert_matches(net, beliefs, joint):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_run_of_clicks_and_edits(seed, method, monkeypatch):
     forget_plans()
+    if seed % 2:
+        monkeypatch.setattr(conditioning, "bucket_marginals", lambda *_: None)
     if method != "as it comes":
         monkeypatch.setattr(circuit_cache, "is_enumerable", lambda _: False)
         monkeypatch.setattr(circuit_cache, "_DIRECT_TIME", math.inf)

@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 
+from benchmarks.harness import generated
 from bnedit import Engine, Network, Node
-from bnedit.inference.buckets import bucket_sum
+from bnedit.inference.buckets import bucket_marginals, bucket_sum
+from bnedit.inference.factor_graph import FactorGraph
 from bnedit.inference.factors import Factor
+from tests.support.enumeration import joint_table, marginal
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -25,6 +28,18 @@ def test_sums_agree_with_the_whole_product(seed):
         np.testing.assert_allclose(found, expected, rtol=1e-12, strict=True)
     else:
         assert found is None
+    if held and (rows := bucket_marginals(factors, held)) is not None:
+        for variable, row in zip(held, rows, strict=True):
+            np.testing.assert_allclose(row, np.einsum(*operands, [variable]), rtol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_one_pass_each_way_gives_every_marginal(seed):
+    net = generated(11, seed, most_states=3, reach=2 + seed % 4)
+    graph, joint = FactorGraph(net), joint_table(net, {})
+    rows = bucket_marginals([*map(Factor, graph.families, graph.tables_of(net))], range(11))
+    for name, row in zip(net, rows, strict=True):
+        np.testing.assert_allclose(row, marginal(net, joint, name), rtol=1e-12)
 
 
 def test_a_bucket_may_hold_more_factors_than_einsum_takes():
@@ -41,4 +56,5 @@ def test_a_state_that_underflows_is_not_called_impossible():
     nodes = [Node("N0", table=[1e-200, 1.0])]
     nodes += [Node(f"N{n}", parents=[f"N{n - 1}"], table=[[1e-200, 1.0], [0, 1]]) for n in (1, 2)]
     nodes += [Node(f"Other{n}") for n in range(20)]
-    assert 0 < Engine(Network(nodes)).infer({}, ["N2"]).array("N2")[0] < 1e-290
+    for targets in ["N2"], ["N0", "N2"]:
+        assert 0 < Engine(Network(nodes)).infer({}, targets).array("N2")[0] < 1e-290

@@ -8,7 +8,13 @@ import pytest
 from benchmarks.harness import forget_plans, generated
 from bnedit import Engine
 from bnedit.inference import circuit_cache
-from bnedit.inference.circuit import EnumeratedJoint, circuit_leaves, direct, direct_circuit
+from bnedit.inference.circuit import (
+    EnumeratedJoint,
+    circuit_leaves,
+    direct,
+    direct_circuit,
+    enumeration,
+)
 from bnedit.inference.dtree import dtree_from_order
 from bnedit.inference.evidence import IndexedEvidence
 from bnedit.inference.factor_graph import FactorGraph
@@ -21,6 +27,7 @@ from tests.support.networks import random_network, sprinkler
 @pytest.mark.parametrize("seed", range(15))
 def test_direct_circuits_and_joint_tables_match_enumeration(seed, most_listed, monkeypatch):
     monkeypatch.setattr(direct, "_MOST_LISTED_TERMS", most_listed)
+    monkeypatch.setattr(enumeration, "_MOST_WORLDS_IN_A_ROW", most_listed)
     net = random_network(seed, size=1 + seed % 7, most_states=4, zeros=0.3)
     graph = FactorGraph(net)
     leaves, sizes = circuit_leaves(graph)

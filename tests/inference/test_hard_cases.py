@@ -205,7 +205,7 @@ def test_mistakes_are_named():
 
 
 def test_cancelling_at_any_point_leaves_the_engine_right():
-    net = random_network(3, size=9, fewest_states=2, zeros=0)
+    net = random_network(3, size=18, fewest_states=2, zeros=0)
     engine, expected = Engine(net), Engine(net).joint(["N0"], {"N8": "s0"})
     cancelled = 0
     for allowed in range(0, 120, 7):

@@ -12,7 +12,7 @@ import numpy as np
 
 from bnedit.caching import cached_property
 from bnedit.inference.circuit.costs import block_time, is_thin
-from bnedit.inference.circuit.levels import Operation, TermLevel
+from bnedit.inference.circuit.levels import Operation, TermLevel, Terms
 from bnedit.inference.factors import Factor, aligned
 from bnedit.model import Floats, Ints
 
@@ -20,6 +20,7 @@ STACK, ROWS, INNER, COLUMNS = range(4)
 LEFT, RIGHT, RESULT = range(3)
 _MATRIX_AXES = (STACK, ROWS, INNER), (STACK, INNER, COLUMNS), (STACK, ROWS, COLUMNS)
 _THIN_AXES = (ROWS, INNER, STACK), (INNER, COLUMNS, STACK), (ROWS, COLUMNS, STACK)
+_LEAST_RUN = 10
 _SLICED_BELOW = 0.4
 _SLICED_ABOVE_TIME = 60_000
 
@@ -133,12 +134,26 @@ class Block:
 
 
 class TermBlock(Block):
-    """A large, sparse table times a tensor. It adds into the `result` and that one's `gradient`."""
+    """A tensor in the region `left` times a large, sparse table."""
 
-    def __init__(self, level: TermLevel, result: Floats, gradient: Floats) -> None:
+    def __init__(
+        self, terms: Terms, left: slice, result: slice, values: Floats, gradients: Floats
+    ) -> None:
+        if has_long_runs := len(terms.left) > _LEAST_RUN * (left.stop - left.start):
+            order = terms.left.argsort(kind="stable")
+            terms = Terms(terms.left[order], terms.right[order], terms.result[order], True)
+        level = TermLevel.of([terms], values, gradients)
         self.time, self.load = level.time, level.load
-        self._up = [partial(result.fill, 0), *level.up]
-        self._down = {LEFT: [partial(gradient.fill, 0), *level.down]}
+        self._up = [partial(values[result].fill, 0), *level.up]
+        self._down = {LEFT: [partial(gradients[left].fill, 0), *level.down]}
+        if has_long_runs:
+            starts = np.flatnonzero(np.diff(terms.left, prepend=-1))
+            sums = np.empty(len(starts))
+            self._down[LEFT] = [
+                *level.down[:-1],
+                partial(np.add.reduceat, level.products, starts, out=sums),
+                partial(gradients.__setitem__, terms.left[starts], sums),
+            ]
 
 
 class MatrixBlock(Block):

@@ -30,7 +30,6 @@ from bnedit.inference.planning import candidate_dtrees
 from bnedit.inference.propagation import FactorProduct
 from bnedit.inference.rotations import RotationSearch
 from bnedit.model import Bools, Progress, TooLarge
-from bnedit.model.progress import paced
 
 _USES = 8
 """Planning may take about as long as this many passes."""
@@ -88,10 +87,10 @@ class _Compiler:
         self.shapes: dict[int, BlockShape] = {}
         self.in_blocks: set[int] = set()
         self.bytes = 0.0
-        for step, pair in paced(enumerate(tree.steps, self.first)):
+        for step, pair in enumerate(tree.steps, self.first):
             self.children[step] = pair[::-1] if self._is_constant(pair[0]) else pair
             self.parent.update(dict.fromkeys(pair, step))
-        for step in paced(reversed(self.children)):
+        for step in reversed(self.children):
             progress(0)
             self._choose_method(step)
         if self.bytes > (_MOST_BYTES_WITH_TABLE_GRADIENTS if self.table_gradients else _MOST_BYTES):
@@ -181,7 +180,7 @@ class _Compiler:
             self.regions[node] = slice(self.graph.starts[node], self.graph.starts[node + 1])
         end = self.dead_cell + 1
         ends = [end] * 4
-        for tensor in paced(sorted(range(self.nodes, len(self.tree.scopes)), key=part)):
+        for tensor in sorted(range(self.nodes, len(self.tree.scopes)), key=part):
             if owner := self._storage_owner(tensor):
                 size = math.prod(self.shapes[owner[0]].of(owner[1]))
             else:
@@ -237,16 +236,15 @@ class _Compiler:
         heights = [0] * self.first
         terms: dict[int, list[Terms]] = {}
         blocks: dict[int, Block] = {}
-        for step, (left, right) in paced(self.children.items()):
+        for step, (left, right) in self.children.items():
             self.progress(0)
             heights.append(1 + max(heights[left], heights[right]))
             if step in self.shapes:
                 ports = self._ports(step, needs_gradient)
                 blocks[step] = MatrixBlock(self.shapes[step], ports, values, gradients)
             elif step in self.in_blocks:
-                level = TermLevel.of([self._terms(step)], values, gradients)
-                sums = values[self.regions[step]], gradients[self.regions[left]]
-                blocks[step] = TermBlock(level, *sums)
+                regions = self.regions[left], self.regions[step]
+                blocks[step] = TermBlock(self._terms(step), *regions, values, gradients)
             else:
                 terms.setdefault(heights[step], []).append(self._terms(step))
             for child in left, right:
@@ -261,7 +259,7 @@ class _Compiler:
                 way = RESULT if child < self.nodes else role
                 nearest[child] = (blocks[step], way) if step in blocks else nearest[step]
         stages: list[list[TermLevel | Block]] = [[] for _ in range(heights[root] + 1)]
-        for height in paced(list(terms)):
+        for height in list(terms):
             stages[height].append(TermLevel.of(terms.pop(height), values, gradients))
         for step, block in blocks.items():
             block.above = nearest[step]

@@ -18,7 +18,6 @@ from bnedit.inference.dtree import Dtree
 from bnedit.inference.factor_graph import FactorGraph
 from bnedit.inference.factors import SUM_PRODUCT, Factor, aligned, contract
 from bnedit.model import Floats, Ints
-from bnedit.model.progress import paced
 
 _NO_AXIS = [1, 0, 0, 0]
 _MOST_LISTED_TERMS = 1000
@@ -45,7 +44,7 @@ def direct_circuit(graph: FactorGraph, tree: Dtree) -> ArithmeticCircuit:
     heights = tree.heights()
     stages: list[list[Stage]] = [[] for _ in range(heights[-1])]
     small = []
-    for step, (left, right) in paced(enumerate(tree.steps, first)):
+    for step, (left, right) in enumerate(tree.steps, first):
         if (products := tree.size(tree.scopes[left] | tree.scopes[right])) <= _MOST_LISTED_TERMS:
             small.append(step)
             continue
@@ -90,7 +89,7 @@ def _layout(
 ) -> tuple[list[int], list[dict[int, int]]]:
     """Where each tensor starts, then where the last ends; and each tensor's strides."""
     starts, strides = [0], []
-    for scope in paced(scopes):
+    for scope in scopes:
         own, size = {}, 1
         for variable in scope[::-1]:
             own[variable] = size
@@ -107,7 +106,7 @@ def _terms(
     scopes, sizes, first = tree.scopes, tree.sizes, tree.leaf_count
     origins: list[int] = []
     axes: list[list[float]] = []
-    for step in paced(steps):
+    for step in steps:
         left, right = tree.steps[step - first]
         origins += starts[left], starts[right], starts[step]
         by_left, by_right, by_result = strides[left].get, strides[right].get, strides[step].get
@@ -118,7 +117,7 @@ def _terms(
     # Narrow steps are padded in front, so that the lists stay short for as long as they can.
     width = max(map(len, axes))
     padded: list[float] = []
-    for own in paced(axes):
+    for own in axes:
         padded += _NO_AXIS * ((width - len(own)) // 4)
         padded += own
     table = np.array(padded, np.intp).reshape(len(steps), width // 4, 4).transpose(1, 2, 0)

@@ -21,7 +21,6 @@ from bnedit.inference.circuit.levels import Operation, Stage
 from bnedit.inference.evidence import IndexedEvidence
 from bnedit.inference.propagation import SAFE_TOTAL
 from bnedit.model import Bools, Floats, Ints
-from bnedit.model.progress import paced
 
 _SEED = 1 / SAFE_TOTAL
 """The root's gradient. It is fixed, so that the others outlast a change of the total."""
@@ -145,13 +144,13 @@ class ArithmeticCircuit:
         self._enter(evidence)
         try:
             self._sums[0].fill(0)
-            for operation in paced(self._up):
+            for operation in self._up:
                 operation()
             if not (total := self._values.item(self._root)) > SAFE_TOTAL:
                 return None
             self._sums[1].fill(0)
             self._gradients[self._root] = _SEED
-            for operation in paced(self._down):
+            for operation in self._down:
                 operation()
             masses = self._all_indicators * self._indicator_gradients
             masses *= 1 / (_SEED * total)

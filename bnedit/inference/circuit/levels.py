@@ -48,6 +48,7 @@ class TermLevel:
         left, right, products = gathered[:count], gathered[count:], scratch[:count]
         changing_operands = operands[:changing]
         self.time = LEVEL_TIME + TERM_TIME * count
+        self.products = products
         self.load: list[Operation] = []
         # Any mode but the default lets `take` write straight into its output.
         self.up: list[Operation] = [
