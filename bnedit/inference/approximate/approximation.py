@@ -26,6 +26,7 @@ from bnedit.model.logarithms import from_logs, to_logs
 
 _WORK_A_SAMPLE = 100_000
 _LEAST_WORK = 5e7
+_GLANCE_WORK = 1.5e7
 _EXACT_SHARE = 0.25
 _PATIENT_SAMPLES = 10_000
 """From here on, seconds may be spent on trying for exact answers."""
@@ -44,6 +45,7 @@ class Approximation:
             raise ModelError(f"Cannot estimate from {samples} samples.")
         self._asked, self._samples, self._seed = query, samples, seed
         self._work = max(_WORK_A_SAMPLE * samples, _LEAST_WORK)
+        self._shown_margin = math.inf
 
     @cached_property
     def _rng(self) -> np.random.Generator:
@@ -62,10 +64,10 @@ class Approximation:
     def _exact_parts(self) -> ExactParts:
         return ExactParts(self._query, _EXACT_SHARE * self._work, self._samples >= _PATIENT_SAMPLES)
 
-    def _sampler(self, query: EliminationQuery, targets: Iterable[int]) -> Sampler:
+    def _sampler(self, query: EliminationQuery, targets: Iterable[int], passes: int = 2) -> Sampler:
         if query.evidence.beliefs:
             return BeliefSampler(query, targets, self._rng)
-        return Sampler(FoldedModel(query, targets), self._rng, query.progress)
+        return Sampler(FoldedModel(query, targets), self._rng, query.progress, passes)
 
     def _estimates(self, sampler: Sampler, statistic: Statistic, work: float) -> Iterator[Estimate]:
         found = None
@@ -93,8 +95,9 @@ class Approximation:
         """A rough answer for every node at once; None if even that is not quick to find."""
         query = self._asked
         sampled = [v for v in range(len(query.graph.names)) if not self._is_given(v)]
-        sampler = self._sampler(query, sampled)
-        found = next(estimates(sampler, MarginalStatistic(sampler, sampled), _LEAST_WORK, 0), None)
+        sampler = self._sampler(query, sampled, passes=1)
+        statistic = MarginalStatistic(sampler, sampled, is_hurried=True)
+        found = next(estimates(sampler, statistic, _GLANCE_WORK, 0), None)
         if found is None:
             return None
         if query.evidence.beliefs or not query.evidence.variables:
@@ -104,6 +107,7 @@ class Approximation:
                 return None
         else:
             total = found.log_total + query.evidence.log_scale, found.log_total_margin
+        self._shown_margin = found.margins.max(initial=0)
         return self._beliefs(None, {}, sampled, found, total)
 
     def beliefs(self, names: list[str] | None) -> Beliefs:
@@ -126,7 +130,13 @@ class Approximation:
         work = self._work if sampled else _SIDE_SHARE * self._work
         for found in self._estimates(sampler, MarginalStatistic(sampler, sampled), work):
             own_total = found.log_total + query.evidence.log_scale, found.log_total_margin
-            yield self._beliefs(names, parts.rows, sampled, found, total or own_total)
+            beliefs = self._beliefs(names, parts.rows, sampled, found, total or own_total)
+            # One that is rougher than `first_beliefs` is held back, unless it is the last.
+            if is_shown := beliefs.widest_margin < self._shown_margin:
+                self._shown_margin = math.inf
+                yield beliefs
+        if not is_shown:
+            yield beliefs
 
     def _is_given(self, variable: int) -> bool:
         return variable in self._asked.known or variable in self._asked.evidence.beliefs

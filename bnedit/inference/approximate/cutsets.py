@@ -19,13 +19,13 @@ def bounded_order(
 
     Where none can go next, a variable is left out as if observed: the one with the most
     neighbours for its `reluctance`. Those left out are a w-cutset (Bidyuk and Dechter, 2007).
-    Without `reluctance` the order stops there.
+    Without `reluctance` the order stops there. Variables have two states or more.
     """
     neighbours: dict[int, set[int]] = {}
     for scope in scopes:
         for variable in scope:
             neighbours.setdefault(variable, set()).update(scope)
-    size_of = sizes.__getitem__
+    size_of, most_around = sizes.__getitem__, math.log2(most_cells)
     cells: dict[int, int] = {}
     smallest: list[tuple[int, int]] = []
     busiest: list[tuple[float, int, int]] = []
@@ -34,6 +34,9 @@ def bounded_order(
     while neighbours:
         for variable in paced(touched):
             around = neighbours[variable]
+            if reluctance is None and len(around) > most_around:
+                cells[variable] = -1
+                continue
             size = cells[variable] = math.prod(map(size_of, around)) if len(around) > 1 else 0
             if size <= most_cells:
                 heapq.heappush(smallest, (size, variable))

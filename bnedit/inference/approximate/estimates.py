@@ -19,9 +19,12 @@ from bnedit.inference.factors import Array
 from bnedit.model import Floats
 
 _FIRST_WORK = 5e7
-_DISPLAY_WORK = 2e9
+_FIRST_SHARE = 0.01
 _GROWTH = 3
-_IMPROVING_SHARE = 0.35
+_IMPROVING_SHARE = 0.2
+_MOST_LENIENCE = 3.5
+_LENIENT_FROM = 0.1
+"""Past this share of the work, the margin that will do grows in step with the work done."""
 _UNSEEN = 3.0
 """What none of n samples reaches has, with 95% confidence, a probability below this over n."""
 _SLIGHTED = 0.2
@@ -59,26 +62,28 @@ def estimates(
 ) -> Iterator[Estimate]:
     """Ever better estimates, until no margin is above `precision` or the `work` is done.
 
-    There are none while no sample fits the findings.
+    Halving a margin takes four times the work, so a slow problem settles for a few times
+    `precision`. There are none while no sample fits the findings.
     """
     rounds: list[Estimate] = []
-    size, left = _FIRST_WORK, work
+    size, left = min(max(_FIRST_WORK, _FIRST_SHARE * work), work), work
     for done in itertools.count():
         if left <= 0 or sampler.is_impossible:
             return
-        # Two quick rounds come first for a display, if the work is enough to spare them.
-        if done == (2 if work > _DISPLAY_WORK else 1):
+        if done == 1:
             left -= sampler.proposal.improve(_IMPROVING_SHARE * work)
         if left < 2 * size:
             # Work beyond the largest round could only go into moves, so two rounds share it.
             fits = left <= max(size, sampler.largest_round(statistic.cost))
-            size = max(left if fits else left / 2, _FIRST_WORK)
+            size = max(left if fits else left / 2, min(_FIRST_WORK, work))
         sampler.done = 1 - left / work
         if found := _estimate(sampler.round(size, statistic.cost), statistic):
             rounds.append(found)
             sampler.learn(found.effective)
             yield (best := _pooled(rounds))
-            if best.margins.max(initial=best.log_total_margin / _LOG_TOTAL_SLACK) <= precision:
+            widest = best.margins.max(initial=best.log_total_margin / _LOG_TOTAL_SLACK)
+            lenience = (work - left + size) / (_LENIENT_FROM * work)
+            if widest <= precision * min(max(1, lenience), _MOST_LENIENCE):
                 return
         left -= size
         size = min(_GROWTH * size, max(size, sampler.largest_round(statistic.cost)))

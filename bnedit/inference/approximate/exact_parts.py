@@ -21,6 +21,8 @@ from bnedit.model.graph import reachable
 
 _NARROW_CELLS = 2**22
 _WIDE_WORK = 2**29
+_HOPELESS_CORE = _WIDE_WORK // _NARROW_CELLS
+"""So many variables that are all past narrow are not worth a more careful order."""
 _FEW_NODES = 4
 _NEARLY_ALL = 0.9
 # In the samplers' operations.
@@ -40,6 +42,8 @@ def looks_wide(query: EliminationQuery) -> bool:
         return False
     scopes = _outline(query.graph, query.known)
     sizes = {variable: query.graph.sizes[variable] for scope in scopes for variable in scope}
+    if len(sizes) - len(bounded_order(scopes, query.graph.sizes, _NARROW_CELLS)) > _HOPELESS_CORE:
+        return True
     return min_fill_order(scopes, sizes, _WIDE_WORK) is None
 
 

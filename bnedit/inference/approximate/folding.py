@@ -67,7 +67,8 @@ class FoldedModel:
         *effects, leak = graph.owners[node]
         stronger = query.tables[node]
         identity = np.eye(len(stronger))
-        scope, values = list[int](), identity[graph.rankings[node][-1]]
+        # A matrix, with a row for each combination of the states of `scope`.
+        scope, values = list[int](), identity[[graph.rankings[node][-1]]]
         for effect in sorted(effects, key=lambda each: self._rank[graph.families[each][0]]):
             cause, chances = graph.families[effect][0], query.tables[effect]
             if cause in self.known:
@@ -76,17 +77,20 @@ class FoldedModel:
             if scope and values.size * len(chances) > _FOLDED_CELLS:
                 link = len(self.sizes)
                 self.sizes.append(len(stronger))
-                yield link, Factor((*scope, link), values)
+                yield link, self._factor([*scope, link], values)
                 scope, values = [link], identity
             step = (chances @ stronger).reshape(len(stronger), -1)
-            values = (values @ step).reshape(*values.shape[:-1], *chances.shape)
+            values = (values @ step).reshape(-1, len(stronger))
             scope.append(cause)
         # The leak comes last, so that it can explain the effect whatever was drawn before.
         values = values @ (query.tables[leak] @ stronger)
         if node in self.known:
-            yield node, Factor(tuple(scope), values[..., self.known[node]])
+            yield node, self._factor(scope, values[:, self.known[node]])
         else:
-            yield node, Factor((*scope, node), values)
+            yield node, self._factor([*scope, node], values)
+
+    def _factor(self, scope: list[int], values: Array) -> Factor:
+        return Factor(tuple(scope), values.reshape([self.sizes[variable] for variable in scope]))
 
     def blank_states(self, count: int) -> Array:
         """Variables × particles, with only the known states filled in."""

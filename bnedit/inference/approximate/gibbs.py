@@ -42,7 +42,7 @@ class GibbsBlock:
                 held[min(inside)].append(factor)
         senders: list[list[int]] = [[] for _ in order]
         self._buckets: list[_Bucket] = []
-        fixed = each = cells = 0
+        fixed, each, cells = 0, 0.0, 0
         for at, own in enumerate(held):
             sent = {child: self._buckets[child].scope[1:] for child in senders[at]}
             around = set().union(*sent.values(), *[scope for scope, _ in own])

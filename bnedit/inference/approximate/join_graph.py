@@ -30,6 +30,7 @@ _LOG_RANGE = 600.0
 _DAMPING = (0, 0.2, 0.2, 0.2, 0.3, 0.3, 0.4, 0.4, 0.5)
 """By pass: little at first for speed, then more against oscillation."""
 _SETTLED = 0.02
+_FEW_CELLS = 256
 _SPLIT_WEIGHTS = (0.7, 0.7, 0.78, 0.85)
 """In the last pass, by the number of mini-buckets from 2 on. At 1 modes are missed; less wastes
 samples, the more so the more mini-buckets there are."""
@@ -50,9 +51,11 @@ class _MiniBucket:
     product: Array = field(init=False)
     upward: Array = field(init=False)
     downward: Array | float = 0.0
-    sideways: Array | float = 0.0
-    own: Array | float = 0.0
+    sideways: Array = field(init=False)
+    own: Array = field(init=False)
     """What it says about its variable, and `sideways` is what the others say."""
+    belief: Array = field(init=False)
+    """Both together."""
 
 
 class JoinGraph:
@@ -155,7 +158,8 @@ class JoinGraph:
             progress(0)
             for part in bucket:
                 scope = part.scope = tuple(sorted(part.variables, key=rank))
-                terms = [np.zeros(self._shape(scope[:1], scope))]
+                part.sideways = np.zeros(self._shape(scope[:1], scope))
+                terms = [part.sideways]
                 for own, values in part.factors:
                     axes = sorted(range(len(own)), key=[*map(rank, own)].__getitem__)
                     terms.append(values.transpose(axes).reshape(self._shape(own, scope)))
@@ -216,9 +220,7 @@ def _power_sum(part: _MiniBucket, product: Array, parts: int, caution: float) ->
     if parts == 1:
         return _log_sum(product)
     weight = 1 - caution * (1 - _SPLIT_WEIGHTS[: parts - 1][-1])
-    belief = _masses(np.asarray(part.sideways + part.own))
-    logs = (product - part.own) / weight + np.log(belief / (belief.sum() or 1))
-    return weight * _log_sum(logs)
+    return weight * _log_sum(product / weight + (part.belief - part.own / weight))
 
 
 def _messages(children: list[_MiniBucket]) -> list[Array]:
@@ -229,23 +231,20 @@ def _pass_up(bucket: list[_MiniBucket], damping: float) -> float:
     """Returns how far the messages between the mini-buckets moved."""
     for part in bucket:
         part.product = total([part.fixed, *_messages(part.children)])
-    change = 0.0
-    if len(bucket) > 1:
-        beliefs = [_masses(part.product + part.downward) for part in bucket]
-        logs = np.log([belief.reshape(len(belief), -1).sum(axis=1) for belief in beliefs])
-        finite = np.where(logs > -np.inf, logs, 0)
-        for at, part in enumerate(bucket):
-            new = _masses(logs[:at].sum(axis=0) + logs[at + 1 :].sum(axis=0))
-            new = (new / (new.sum() or 1)).reshape(-1, *[1] * (len(part.scope) - 1))
-            part.own = finite[at].reshape(new.shape)
-            old = np.exp(part.sideways)
-            change = max(change, float(np.abs(new - old).max()))
-            part.sideways = np.log(new)
-            if damping:
-                part.sideways = (1 - damping) * part.sideways + damping * np.log(old)
-    for part in bucket:
-        part.upward = _log_sum(part.product + part.sideways if len(bucket) > 1 else part.product)
-    return change
+    if len(bucket) == 1:
+        part.upward = _log_sum(part.product)
+        return 0
+    logs = np.array([_log_marginal(part.product + part.downward) for part in bucket])
+    # Each hears all but itself. Subtracting its own share from a sum would give NaN for -inf.
+    new = _shares(np.where(np.eye(len(bucket), dtype=bool)[:, :, None], 0, logs).sum(axis=1))
+    old = np.array([part.sideways.ravel() for part in bucket])
+    sideways = (1 - damping) * np.log(new) + damping * old if damping else np.log(new)
+    own = np.where(logs > -np.inf, logs, 0)
+    rows = np.stack([sideways, own, np.log(_shares(sideways + own))], axis=1)
+    for part, row in zip(bucket, rows, strict=True):
+        part.sideways, part.own, part.belief = row.reshape(3, *part.sideways.shape)
+        part.upward = _log_sum(part.product + part.sideways)
+    return float(np.abs(new - np.exp(old)).max())
 
 
 def _pass_down(part: _MiniBucket) -> None:
@@ -258,18 +257,31 @@ def _pass_down(part: _MiniBucket) -> None:
         child.downward = _log_ratio(np.log(np.einsum(belief, axes, kept)), child.upward)
 
 
-def _masses(logs: Array) -> Array:
+def _masses(logs: Array, axis: int | None = None) -> Array:
     """In proportion to `exp(logs)`. Only -inf gives 0: a false zero would bias every estimate."""
-    masses: Array = np.exp(
-        np.maximum(logs - np.maximum.reduce(logs, None, initial=LOWEST), -_LOG_RANGE)
-    )
-    masses *= logs > -np.inf
+    masses: Array = logs - np.maximum.reduce(logs, axis, keepdims=True, initial=LOWEST)
+    np.exp(np.maximum(masses, -_LOG_RANGE, out=masses), out=masses)
+    masses[logs == -np.inf] = 0
     return masses
 
 
+def _shares(logs: Array) -> Array:
+    masses = _masses(logs, axis=1)
+    shares: Array = masses / np.maximum(np.add.reduce(masses, 1, keepdims=True), 1)
+    return shares
+
+
+def _log_marginal(logs: Array) -> Array:
+    """Of the first axis, up to a constant."""
+    marginal: Array = np.log(np.add.reduce(_masses(logs).reshape(len(logs), -1), 1))
+    return marginal
+
+
 def _log_sum(logs: Array) -> Array:
+    if logs.size <= _FEW_CELLS:
+        return np.asarray(np.logaddexp.reduce(logs))
     masses, top = scaled_exp(logs)
-    return np.asarray(np.log(masses.sum(axis=0)) + top)
+    return np.asarray(np.log(np.add.reduce(masses)) + top)
 
 
 def _log_ratio(above: Array, below: Array) -> Array:

@@ -6,16 +6,22 @@ States are an array of variables × particles. Tables hold natural logarithms.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from bnedit.caching import cached_property
 from bnedit.inference.factors import Array, Factor, aligned
 
 LOWEST = -1e30
 """Subtracted in place of a maximum of -inf, which would give NaN."""
-_LOOKUP_COST = 6
+_MANY_PARTICLES = 4096
+"""From here on, it pays to prepare tables that are quicker to read."""
+_MERGED_CELLS = 2**12
+_LINEAR_RANGE = 70.0
+"""Masses whose logarithms differ by less can be multiplied in single precision."""
 CALL_COST = 1200
 """A call of numpy, in the operations that `Cost` counts."""
 
@@ -34,27 +40,26 @@ class Lookup:
     """A factor as a table over its `inside` variables, for each particle's states of the rest."""
 
     def __init__(self, factor: Factor, inside: Sequence[int]) -> None:
-        sizes = dict(zip(factor.scope, factor.values.shape, strict=True))
-        outside = [variable for variable in factor.scope if variable not in inside]
-        table = aligned(factor, [*(v for v in inside if v in sizes), *outside])
-        shape = [sizes.get(variable, 1) for variable in inside]
-        self._table: Array = np.ascontiguousarray(table, np.float32).reshape(*shape, -1)
-        self._outside = np.array(outside, np.intp)
-        # Row numbers are found by BLAS, in floats that are wide enough to hold them exactly.
-        lengths = table.shape[table.ndim - len(outside) :]
-        strides = [math.prod(lengths[at + 1 :]) for at in range(len(lengths))]
-        self._strides = np.array(strides, np.float32 if table.size < 2**24 else np.float64)
-        self.cost = _LOOKUP_COST + len(outside) + 2 * math.prod(shape)
+        scope, values = factor
+        axes = [scope.index(variable) for variable in inside if variable in scope]
+        rest = [axis for axis, variable in enumerate(scope) if variable not in inside]
+        shape = [values.shape[scope.index(v)] if v in scope else 1 for v in inside]
+        table = values.transpose(axes + rest).astype(np.float32, order="C")
+        self._table: Array = table.reshape(*shape, -1)
+        self.outside = [scope[axis] for axis in rest]
+        # The narrower the integers, the quicker the row numbers.
+        strides = [stride // table.itemsize for stride in table.strides[len(axes) :]]
+        self._strides = np.array(strides, np.min_scalar_type(-self._table.shape[-1]))
+        self.cost = 2 + len(rest) / 4 + 1.5 * math.prod(shape)
 
     def __call__(self, states: Array) -> Array:
         """The last axis runs over the particles, or has length 1 if they all agree."""
-        if not len(self._outside):
+        if not self.outside:
             return self._table
-        if len(self._outside) == 1:
-            rows = states[self._outside[0]]
+        if len(self.outside) == 1:
+            rows = states[self.outside[0]]
         else:
-            codes = states.take(self._outside, axis=0).astype(self._strides.dtype)
-            rows = (self._strides @ codes).astype(np.intp)
+            rows = np.einsum("i,ij->j", self._strides, states.take(self.outside, axis=0))
         found: Array = self._table.take(rows, axis=-1)
         return found
 
@@ -62,15 +67,51 @@ class Lookup:
 class Conditional:
     """One variable's distribution in each particle, in proportion to a product of factors."""
 
-    def __init__(self, variable: int, factors: Iterable[Factor]) -> None:
-        self.variable = variable
+    def __init__(self, variable: int, factors: Sequence[Factor]) -> None:
+        self.variable, self._factors = variable, factors
         self._lookups = [Lookup(factor, [variable]) for factor in factors]
-        self.calls = 3 + 2 * len(self._lookups)
-        self.cost = 10 + sum([lookup.cost for lookup in self._lookups])
+        self.given = {other for lookup in self._lookups for other in lookup.outside}
+        self.calls = 3 + 2 * len(factors)
+        self.cost = 6 + sum([lookup.cost for lookup in self._lookups])
 
-    def masses(self, states: Array) -> tuple[Array, Array]:
-        """States × particles, scaled to a largest of 1, and the logarithm of each scale."""
-        return scaled_exp(total([lookup(states) for lookup in self._lookups]))
+    def masses(self, states: Array) -> tuple[Array, Array | float]:
+        """States × particles, and the logarithm of what they were divided by."""
+        if states.shape[1] < _MANY_PARTICLES or self._linear is None:
+            return scaled_exp(total([lookup(states) for lookup in self._lookups]))
+        lookups, top = self._linear
+        return reduce(np.multiply, [lookup(states) for lookup in lookups]), top
+
+    @cached_property
+    def _linear(self) -> tuple[list[Lookup], float] | None:
+        """Fewer tables, of masses in place of logarithms; None if a product could underflow."""
+        lookups, tops, spread = [], 0.0, 0.0
+        for scope, logs in _merged(self._factors):
+            top = float(logs.max(initial=LOWEST))
+            tops, spread = tops + top, spread + top - logs.min(initial=top, where=logs > -np.inf)
+            lookups.append(Lookup(Factor(scope, np.exp(logs - top)), [self.variable]))
+        return (lookups, tops) if spread < _LINEAR_RANGE else None
+
+
+def _merged(factors: Sequence[Factor]) -> Iterator[Factor]:
+    """The same product, with small factors multiplied together."""
+    groups: list[tuple[dict[int, int], list[Factor]]] = []
+    for factor in sorted(factors, key=lambda factor: -factor.values.size):
+        own = dict(zip(factor.scope, factor.values.shape, strict=True))
+        for sizes, members in groups:
+            if math.prod((sizes | own).values()) <= _MERGED_CELLS:
+                sizes |= own
+                members.append(factor)
+                break
+        else:
+            groups.append((own, [factor]))
+    for sizes, members in groups:
+        terms = [
+            aligned(factor, [v for v in sizes if v in factor.scope]).reshape(
+                [size if v in factor.scope else 1 for v, size in sizes.items()]
+            )
+            for factor in members
+        ]
+        yield Factor(tuple(sizes), total(terms))
 
 
 def cost_of(steps: Sequence[Conditional]) -> Cost:
@@ -107,5 +148,6 @@ def systematic_resample(weights: Array, count: int, rng: np.random.Generator) ->
     """`count` positions for each row of `weights`, into the flattened array (Kitagawa, 1996)."""
     running = (weights + (weights.sum(axis=1, keepdims=True) == 0)).cumsum(axis=1)
     reached = np.floor(running / running[:, -1:] * count + 0.999999 * rng.random((len(weights), 1)))
-    copies = np.diff(reached, axis=1, prepend=0).astype(np.intp)
-    return np.repeat(np.arange(weights.size), copies.ravel())
+    ends = (reached + count * np.arange(len(weights))[:, None]).astype(np.intp).ravel()
+    # A position comes after as many particles as have all their copies before it.
+    return np.bincount(ends)[:-1].cumsum()

@@ -9,11 +9,12 @@ from bnedit.inference.approximate.join_graph import JoinGraph, Parents
 from bnedit.inference.approximate.smc import Population, SequentialSampler
 from bnedit.model import Progress
 
-_FIRST_CELLS, _FIRST_PASSES = 128, 2
+BATCH = 2**15
+_FIRST_CELLS = 128
 _MOST_CELLS = 2**20
 _PASSES = 4
 """Between pilot runs."""
-_PILOT_RUNS, _PILOT_PARTICLES = 4, 384
+_PILOT_RUNS, _PILOT_PARTICLES = 2, 1536
 _GOOD_ENOUGH, _POOR = 0.5, 0.12
 """Weights that are evener still gain little, and are often so because a small mode is left out."""
 _LEAST_CAUTION = 0.4
@@ -21,21 +22,35 @@ _WORTHWHILE_GAIN, _FAR_BEHIND = 1.05, 0.8
 
 
 class Proposal:
-    """Starts with a sampler that is quick to make; `improve` looks for a better one."""
+    """Starts with a sampler that is quick to make, in a few `passes`; `improve` seeks better."""
 
-    def __init__(self, model: FoldedModel, rng: np.random.Generator, progress: Progress) -> None:
+    def __init__(
+        self, model: FoldedModel, rng: np.random.Generator, progress: Progress, passes: int
+    ) -> None:
         self._model, self._rng, self._progress = model, rng, progress
         self._first = self._chosen = JoinGraph(
             model.factors, model.sizes, _FIRST_CELLS, model.parents
         )
         self._caution = 1.0
-        self.sampler = self._propagated(self._first, _FIRST_PASSES)
+        self.sampler = self._propagated(self._first, passes)
         self._quality = self._left = 0.0
 
-    def run(self, runs: int, count: int, sampler: SequentialSampler | None = None) -> Population:
-        with np.errstate(divide="ignore"):
-            states = self._model.blank_states(runs * count)
-            return (sampler or self.sampler).run(states, runs, self._rng, self._progress)
+    def run(
+        self, runs: int, count: int, kept: int, sampler: SequentialSampler | None = None
+    ) -> Population:
+        """`kept` of `count` particles in each run, in batches that the processor's cache holds."""
+        sampler, parts = sampler or self.sampler, []
+        for batch in np.array_split(np.arange(runs), min(runs, -(-runs * count // BATCH))):
+            states = self._model.blank_states(len(batch) * count)
+            with np.errstate(divide="ignore"):
+                parts.append(sampler.run(states, len(batch), kept, self._rng, self._progress))
+        return Population(
+            np.hstack([part.states for part in parts]),
+            np.vstack([part.weights for part in parts]),
+            np.hstack([part.log_totals for part in parts]),
+            len(parts) / sum([1 / part.survival for part in parts]),
+            sum([part.log_loss for part in parts]) / len(parts),
+        )
 
     def improve(self, allowed: float) -> float:
         """Pass more messages, then try larger tables. Returns how much of the work was done.
@@ -91,6 +106,6 @@ class Proposal:
     def _pilot(self, sampler: SequentialSampler) -> float:
         """1 if all weights are equal, falling towards 0."""
         self._left -= sampler.cost.of(_PILOT_RUNS * _PILOT_PARTICLES)
-        population = self.run(_PILOT_RUNS, _PILOT_PARTICLES, sampler)
+        population = self.run(_PILOT_RUNS, _PILOT_PARTICLES, 1, sampler)
         alive = float(population.weights.sum()) / _PILOT_RUNS
         return alive / (1 + population.log_loss)

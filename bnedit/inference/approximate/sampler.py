@@ -14,7 +14,7 @@ from bnedit.caching import cached_property
 from bnedit.inference.approximate.folding import FoldedModel
 from bnedit.inference.approximate.gibbs import GibbsBlock, random_blocks
 from bnedit.inference.approximate.particles import Cost, systematic_resample
-from bnedit.inference.approximate.proposals import Proposal
+from bnedit.inference.approximate.proposals import BATCH, Proposal
 from bnedit.inference.factors import Array
 from bnedit.model import Floats, Progress
 
@@ -23,14 +23,19 @@ _STATE_CELLS = 2**26
 _MOST_PARTICLES = 8192
 _FEWEST_PARTICLES = 16
 _HEALTHY_SURVIVAL = 0.25
+_KEPT_AN_ANCESTOR = 6
+_FEW_ANCESTORS = 8
+"""In a run. With fewer, their number says little about what more particles would give."""
+_ALIKE_TOTALS = 0.5
 _MOVING_WORK = 1e8
 """Smaller rounds cannot pay for planning blocks."""
 _LEAST_DRAWING = 3e8
 _FREE = Cost(0, 0)
 _MOST_SWEEPS = 400
 _CHAINS_AN_ANCESTOR = 2
-_MOVES_PAY = 3
-_LEAST_DRAWING_SHARE = 0.3
+_MOVES_PAY = 5
+_DRAWING_SHARE = 0.35
+"""Of a round with moves."""
 _BLOCK_CELLS = 32
 _BLOCKS = 24
 _PLANNING_COST = 40_000
@@ -52,13 +57,15 @@ class Round:
 class Sampler:
     """Draws the findings' ancestors from their posterior."""
 
-    def __init__(self, model: FoldedModel, rng: np.random.Generator, progress: Progress) -> None:
+    def __init__(
+        self, model: FoldedModel, rng: np.random.Generator, progress: Progress, passes: int = 2
+    ) -> None:
         self.model, self.rng, self._progress = model, rng, progress
         self.done = 0.0
         """The share of the work to report as done."""
-        self.proposal = Proposal(model, rng, self.progress)
+        self.proposal = Proposal(model, rng, self.progress, passes)
         self._blocks: list[GibbsBlock] = []
-        self._drawing_share = 1.0
+        self._survival, self._moves_pay = 1.0, True
         self._ancestors = 0.0
 
     def progress(self, _: float) -> None:
@@ -71,45 +78,61 @@ class Sampler:
 
     def largest_round(self, reading: Cost) -> float:
         """The work of a round that has as many particles as memory should hold."""
-        each = self.proposal.sampler.cost.each + reading.each
-        return RUNS * self._most_particles * each / self._drawing_share
+        return RUNS * self._most_particles * self._particle_cost(reading)
 
-    @cached_property
+    @property
+    def _kept_share(self) -> float:
+        """Particles of one ancestor are much alike, so a few of them are enough to read."""
+        return min(1, _KEPT_AN_ANCESTOR * self._survival)
+
+    @property
     def _most_particles(self) -> int:
-        return min(_MOST_PARTICLES, _STATE_CELLS // (RUNS * len(self.model.sizes)) + 1)
+        cells = _STATE_CELLS // len(self.model.sizes)
+        kept = min(_MOST_PARTICLES, cells // RUNS + 1)
+        return int(min(BATCH, cells + 1, kept / self._kept_share))
+
+    def _particle_cost(self, reading: Cost) -> float:
+        sampler = self.proposal.sampler
+        each = sampler.cost.each + self._kept_share * (sampler.finishing.each + reading.each)
+        will_move = self._moves_pay and self._survival <= _HEALTHY_SURVIVAL
+        return each / _DRAWING_SHARE if will_move else each
 
     def round(self, work: float, reading: Cost) -> Round:
         """About `work`, which includes `reading` each batch."""
-        drawing = self.proposal.sampler.cost
-        count = int(self._drawing_share * work / (RUNS * (drawing.each + reading.each)))
+        sampler = self.proposal.sampler
+        count = int(work / (RUNS * self._particle_cost(reading)))
         count = max(_FEWEST_PARTICLES, min(count, self._most_particles))
-        population = self.proposal.run(RUNS, count)
+        kept = max(_FEWEST_PARTICLES, int(self._kept_share * count))
+        population = self.proposal.run(RUNS, count, kept)
+        states, weights = population.states, population.weights
         log_totals = population.log_totals + self.model.log_constant
-        left = work - drawing.of(RUNS * count)
-        if (
-            population.survival > _HEALTHY_SURVIVAL
-            or not population.weights.any()
-            or work < _MOVING_WORK
-        ):
-            batch = population.states, population.weights
-            independent = max(1, int(RUNS * count * population.survival))
-            return Round(log_totals, iter([batch]), independent, self.proposal.sampler.is_exact)
+        if not weights.any():
+            return Round(log_totals, iter([]), 1)
+        self._survival = population.survival
+        ancestors = min(count * population.survival, kept)
+        may_move = work >= _MOVING_WORK and (self._moves_pay or ancestors < _FEW_ANCESTORS)
+        if population.survival > _HEALTHY_SURVIVAL or not may_move:
+            # Weighing runs by their totals removes their bias, unless a few then outweigh the rest.
+            totals = np.exp(log_totals - log_totals.max())
+            if totals.std() < _ALIKE_TOTALS * totals.mean():
+                weights = weights * (totals / totals.mean())[:, None]
+            independent = max(1, int(RUNS * ancestors))
+            return Round(log_totals, iter([(states, weights)]), independent, sampler.is_exact)
         # Few ancestors are left, so fewer and longer chains are worth more.
-        self._ancestors = RUNS * count * population.survival
-        longest = work / (RUNS * _MOST_SWEEPS * drawing.each)
-        chains = int(min(max(_CHAINS_AN_ANCESTOR * count * population.survival, longest, 8), count))
-        chosen = systematic_resample(population.weights, chains, self.rng)
-        weights = np.repeat(population.weights.sum(axis=1, keepdims=True) / chains, chains, axis=1)
-        states = population.states.take(chosen, axis=1)
-        batches = self._moved(states, weights, max(left, work / 2), reading.of(weights.size))
+        self._ancestors = ancestors
+        longest = work / (RUNS * _MOST_SWEEPS * (sampler.cost.each + sampler.finishing.each))
+        chains = int(min(max(_CHAINS_AN_ANCESTOR * ancestors, longest, 8), kept))
+        states = states.take(systematic_resample(weights, chains, self.rng), axis=1)
+        weights = np.repeat(weights.sum(axis=1, keepdims=True) / chains, chains, axis=1)
+        left = max(work - sampler.cost.of(RUNS * count), work / 2)
+        batches = self._moved(states, weights, left, reading.of(weights.size))
         return Round(log_totals, batches, RUNS * chains)
 
     def learn(self, effective: float) -> None:
-        """Hear what the last round was worth. If moves added most of it, they get more work."""
+        """Hear what the last round was worth. Moves stop if more particles would give as much."""
         if self._ancestors:
-            self._drawing_share = (
-                _LEAST_DRAWING_SHARE if effective > _MOVES_PAY * self._ancestors else 1.0
-            )
+            gain = effective / (RUNS * self._ancestors)
+            self._moves_pay = gain > _MOVES_PAY or self._ancestors < _FEW_ANCESTORS
         self._ancestors = 0
 
     def _moved(
@@ -130,11 +153,10 @@ class Sampler:
 
     def draw(self, count: int, work: float) -> Array | None:
         """`count` nearly independent samples; None if rounds of `work` in all yield none."""
-        self.proposal.improve(
-            min(work / 4, _LEAST_DRAWING + count * self.proposal.sampler.cost.each)
-        )
+        each = self.proposal.sampler.cost.each + self.proposal.sampler.finishing.each
+        self.proposal.improve(min(work / 4, _LEAST_DRAWING + count * each))
         drawn, missing = [self.model.blank_states(0)], count
-        size = _LEAST_DRAWING + 4 * count * self.proposal.sampler.cost.each
+        size = _LEAST_DRAWING + 4 * count * each
         while missing and work > 0 and not self.is_impossible:
             self.done = 1 - missing / count
             size = min(size, max(_LEAST_DRAWING, self.largest_round(_FREE)))

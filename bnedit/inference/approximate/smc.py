@@ -6,17 +6,26 @@ findings from the start (Lindsten, Helske and Vihola, 2018).
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from bnedit.inference.approximate.join_graph import JoinGraph
-from bnedit.inference.approximate.particles import cost_of, draw, scaled_exp, systematic_resample
+from bnedit.inference.approximate.particles import (
+    Conditional,
+    Cost,
+    cost_of,
+    draw,
+    systematic_resample,
+)
 from bnedit.inference.factors import Array
 from bnedit.model import Floats, Progress
 
 _RESAMPLE_BELOW = 0.5
 _SPLITS_BETWEEN_CHECKS = 4
+_WEIGHING = 1.1
+"""The work of drawing, weighing and resampling, over that of drawing."""
 
 
 @dataclass(frozen=True)
@@ -35,57 +44,92 @@ class Population:
 
 
 class SequentialSampler:
+    """`cost` is for each particle, and `finishing` on top for each that is kept."""
+
     def __init__(self, graph: JoinGraph, caution: float) -> None:
-        self._log_weight, self._steps = graph.proposal(caution)
+        self._log_weight, steps = graph.proposal(caution)
         self.is_exact = graph.is_exact
         self.is_impossible = self._log_weight == -np.inf
-        self.cost = cost_of([step for step, _ in self._steps])
+        # What no weight depends on is drawn last, and only for the particles that are kept.
+        self._steps: list[tuple[Conditional, bool, set[int]]] = []
+        self._last_steps: list[Conditional] = []
+        needed: set[int] = set()
+        for step, is_split in reversed(steps):
+            if is_split or step.variable in needed:
+                self._steps.append((step, is_split, {step.variable, *step.given} - needed))
+                needed |= step.given
+            else:
+                self._last_steps.append(step)
+        self._steps.reverse()
+        self._last_steps.reverse()
+        fixed, each = cost_of([step for step, _, _ in self._steps])
+        self.cost, self.finishing = Cost(fixed, _WEIGHING * each), cost_of(self._last_steps)
 
     def run(
-        self, states: Array, runs: int, rng: np.random.Generator, progress: Progress
+        self, states: Array, runs: int, kept: int, rng: np.random.Generator, progress: Progress
     ) -> Population:
-        """Fill the blank `states`, which are shared equally among the `runs`."""
+        """Fill the blank `states`, shared equally among the `runs`, and keep `kept` of each."""
         count = states.shape[1] // runs
-        logs, log_totals = np.zeros(runs * count), np.full(runs, self._log_weight)
-        ancestors, drawn = np.arange(runs * count), []
+        weights, log_totals = np.ones((runs, count)), np.full(runs, self._log_weight)
+        # Only what later steps read is resampled at once; the rest is traced back at the end.
+        live: set[int] = set()
+        generations: list[tuple[list[int], Array]] = []
+        finished: list[int] = []
         log_loss, splits = 0.0, 0
-        for step, is_split in self._steps:
+        for step, is_split, last_read in self._steps:
             progress(0)
             masses, top = step.masses(states)
             sums = draw(masses, states[step.variable], rng)
-            drawn.append(step.variable)
+            live.add(step.variable)
+            live -= last_read
+            finished += last_read
             if not is_split:
                 continue
-            logs += np.log(sums) + top
+            highest = top if isinstance(top, float) else float(top.max())
+            log_totals += highest
+            weights.ravel()[:] *= sums
+            if highest is not top:
+                weights.ravel()[:] *= np.exp(top - highest, dtype=float)
             splits += 1
             if splits % _SPLITS_BETWEEN_CHECKS:
                 continue
-            weights, log_means, share = _normalised(logs.reshape(runs, count))
-            if share < _RESAMPLE_BELOW:
+            log_totals += _normalise(weights)
+            if (share := _effective_share(weights)) < _RESAMPLE_BELOW:
                 chosen = systematic_resample(weights, count, rng)
-                states[drawn] = states[drawn].take(chosen, axis=1)
-                ancestors = ancestors[chosen]
-                log_totals += log_means
-                log_loss -= np.log(share)
-                logs[:] = 0
-        weights, log_means, share = _normalised(logs.reshape(runs, count))
-        log_totals += log_means
+                states[list(live)] = states.take(list(live), axis=0).take(chosen, axis=1)
+                generations.append((finished, chosen))
+                finished, log_loss = [], log_loss - math.log(share)
+                weights[:] = 1
+        log_totals += _normalise(weights)
         weights[log_totals == -np.inf] = 0
-        lines = np.bincount(ancestors, weights.ravel(), weights.size).reshape(runs, count)
-        return Population(
-            states, weights, log_totals, _effective_share(lines), log_loss - np.log(share)
-        )
+        log_loss -= math.log(_effective_share(weights))
+        lines = weights.ravel()
+        for _, chosen in reversed(generations):
+            lines = np.bincount(chosen, lines, len(lines))
+        places = np.arange(weights.size)
+        if kept < count:
+            places = systematic_resample(weights, kept, rng)
+            weights = weights.any(axis=1, keepdims=True).repeat(kept, axis=1)
+        found = states.take(places, axis=1)
+        for variables, chosen in reversed(generations):
+            places = chosen.take(places)
+            found[variables] = states.take(variables, axis=0).take(places, axis=1)
+        for step in self._last_steps:
+            progress(0)
+            draw(step.masses(found)[0], found[step.variable], rng)
+        survival = _effective_share(lines.reshape(runs, count))
+        return Population(found, weights / kept, log_totals, survival, log_loss)
 
 
-def _normalised(logs: Floats) -> tuple[Floats, Floats, float]:
-    """Each run's weights scaled to sum to 1, the log of their mean, and their effective share."""
-    masses, top = scaled_exp(logs.T)
-    sums = masses.sum(axis=0)
-    weights = (masses / np.maximum(sums, 1)).T
-    return weights, np.log(sums / len(masses)) + top, _effective_share(weights)
+def _normalise(weights: Floats) -> Floats:
+    """Scale each run's weights to a mean of 1, and return the logarithm of the mean before."""
+    means = weights.mean(axis=1)
+    weights /= np.where(means > 0, means, 1)[:, None]
+    logs: Floats = np.log(means)
+    return logs
 
 
 def _effective_share(weights: Array) -> float:
-    """Kish's effective sample size over the size, in the runs that have any weight."""
-    squares = float(np.square(weights).sum())
-    return (float(weights.sum()) / squares if squares else 1) / len(weights.T)
+    """Kish's effective sample size over the size, in the runs whose weights have a mean of 1."""
+    squares = float(np.einsum("ij,ij->", weights, weights))
+    return float(weights.sum()) / squares if squares else 1

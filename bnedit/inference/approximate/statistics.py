@@ -13,6 +13,8 @@ from bnedit.inference.approximate.sampler import Sampler
 from bnedit.inference.factors import Array, Factor
 from bnedit.model import Floats
 
+_LEAST_MASS = np.finfo(np.float32).tiny
+
 
 class Descendants:
     """Draws the nodes below the findings' ancestors, parents first."""
@@ -34,18 +36,21 @@ class MarginalStatistic:
     """The posteriors of `targets`, one after another.
 
     It averages each one's distribution given its Markov blanket, not its states (Gelfand and Smith,
-    1990), so a state too rare to be drawn still gets about its probability.
+    1990), so a state too rare to be drawn still gets about its probability. If `is_hurried`, that
+    is done only for nodes that have such a state.
     """
 
-    def __init__(self, sampler: Sampler, targets: Sequence[int]) -> None:
-        self._targets, self._progress = targets, sampler.progress
+    def __init__(self, sampler: Sampler, targets: Sequence[int], is_hurried: bool = False) -> None:
+        self._targets, self._progress, self._sizes = targets, sampler.progress, sampler.model.sizes
         self._descendants = Descendants(sampler)
         touching: dict[int, list[Factor]] = {variable: [] for variable in targets}
         for factor in sampler.model.factors:
             for variable in factor.scope:
                 if variable in touching:
                     touching[variable].append(factor)
-        self._blankets = [Conditional(v, factors) for v, factors in touching.items() if factors]
+        touching = {variable: factors for variable, factors in touching.items() if factors}
+        self._counted = touching if is_hurried else {}
+        self._blankets = [] if is_hurried else [Conditional(*entry) for entry in touching.items()]
         self.cost = cost_of([*self._blankets, *self._descendants.steps])
 
     def __call__(self, states: Array, weights: Floats) -> Floats:
@@ -53,13 +58,21 @@ class MarginalStatistic:
         found: dict[int, Floats] = dict.fromkeys(self._targets, np.empty(0))
 
         def read(variable: int, masses: Array) -> None:
-            shares = masses / np.maximum(masses.sum(axis=0), 1)
+            shares = masses / np.maximum(masses.sum(axis=0), _LEAST_MASS)
             if shares.shape[1] == 1:
                 found[variable] = np.outer(weights.sum(axis=1), shares)
             else:
                 by_run = shares.reshape(-1, *weights.shape).transpose(1, 0, 2)
                 found[variable] = (by_run @ narrow)[:, :, 0]
 
+        for variable, factors in self._counted.items():
+            drawn = (
+                states[variable] == np.arange(self._sizes[variable], dtype=states.dtype)[:, None]
+            )
+            if drawn.any(axis=1).all():
+                read(variable, drawn.astype(np.float32))
+            else:
+                read(variable, Conditional(variable, factors).masses(states)[0])
         for step in self._blankets:
             self._progress(0)
             read(step.variable, step.masses(states)[0])
