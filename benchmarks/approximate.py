@@ -3,7 +3,8 @@
     python -m benchmarks.approximate [--quick] [--only TEXT] [errors] [coverage] [wide]
 
 `errors` and `coverage` switch the exact path off, on networks whose truth can still be computed.
-`wide` runs `refine` as the window does, on networks where it cannot.
+`wide` runs `refine` as the window does, on networks where it cannot. Without `--quick`, `errors` is
+at the default settings, and the whole takes about five minutes on two cores.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ import math
 import multiprocessing
 import time
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from functools import cache
 from typing import Any
 from unittest import mock
 
@@ -47,8 +48,8 @@ NAMED = "alarm", "hepar2", "andes", "pigs", "barley", "diabetes", "munin1", "lin
 QUICK_NAMED = "alarm", "andes", "pigs", "barley", "link"
 
 
-def drawn(net: Network, share: float = 0.15) -> Problem:
-    return net, drawn_findings(net, some(net, share))
+def drawn(net: Network, share: float = 0.15, seed: int = 0) -> Problem:
+    return net, drawn_findings(net, some(net, share, seed), seed)
 
 
 def arbitrary(net: Network) -> Problem:
@@ -83,21 +84,29 @@ KNOWN: dict[str, Callable[[], Problem]] = {
     "diagnosis 60×150, 18 positive": lambda: patient(diagnosis(60, 150, 8), 18, 20),
     "diagnosis 22×100, priors from 1e-6": lambda: all_present(diagnosis(22, 100, 6, 1e-6), 40),
 }
-WIDE: dict[str, Callable[[], Problem]] = {
-    "grid 30×30, 75% deterministic": lambda: drawn(grid(30, 0.75)),
-    "dense 300": lambda: drawn(dense(300, 3)),
-    "dense 300, 60% deterministic": lambda: drawn(dense(300, 3, certain=0.6)),
-    "diagnosis 60×150, 12 positive": lambda: patient(diagnosis(60, 150, 8), 12),
-    "diagnosis 60×150, 30 positive": lambda: patient(diagnosis(60, 150, 8), 30),
-    "diagnosis 200×300, 50 positive": lambda: patient(diagnosis(200, 300, 14, 1e-3), 50, 20),
+LARGER: dict[str, Callable[[], Problem]] = {
+    "grid 26×26, 99% sure, unlikely findings": lambda: arbitrary(grid(26, 1, 0.02, seed=1)),
+    "grid 26×26, 90% deterministic": lambda: drawn(grid(26, 0.9)),
+    "dense 100, 60% deterministic": lambda: drawn(dense(100, 3, certain=0.6), 0.25),
+}
+"""Their truth takes seconds."""
+WIDE: dict[str, Callable[[int], Problem]] = {
+    "grid 30×30, 75% deterministic": lambda seed: drawn(grid(30, 0.75, seed=seed), seed=seed),
+    "dense 300": lambda seed: drawn(dense(300, 3, seed=seed), seed=seed),
+    "dense 300, 60% deterministic": lambda seed: drawn(dense(300, 3, 2, 0.6, seed), seed=seed),
+    "diagnosis 60×150, 12 positive": lambda seed: patient(diagnosis(60, 150, 8, seed=seed), 12),
+    "diagnosis 60×150, 30 positive": lambda seed: patient(diagnosis(60, 150, 8, seed=seed), 30),
+    "diagnosis 200×300, 50 positive": lambda seed: patient(
+        diagnosis(200, 300, 14, 1e-3, seed), 50, 20
+    ),
 }
 
 
 @cache
 def solved(name: str) -> tuple[Network, dict[str, str], dict[str, Floats]]:
-    if name not in KNOWN:
+    if name in NAMED:
         return *named(name), {n: np.array(p) for n, p in shared_case(name)["posteriors"].items()}
-    net, findings = KNOWN[name]()
+    net, findings = (KNOWN | LARGER)[name]()
     asked = [node for node in net if not node.startswith("F")]
     truth = Engine(net).infer(findings, asked)
     assert truth.exact
@@ -135,28 +144,36 @@ def run_peer(peer: Any, method: str, name: str, limit: float, answer: Any) -> No
         pass
 
 
-def peer_error(peer: Any, method: str, name: str, limit: float) -> float:
+def peer_errors(peer: Any, name: str, limit: float) -> Iterator[float]:
     """Infinite if it fails or overruns badly; a sampler that finds no sample never returns."""
     context = multiprocessing.get_context("fork")
-    answer = context.Value("d", math.inf)
-    process = context.Process(target=run_peer, args=(peer, method, name, limit, answer))
-    process.start()
-    process.join(1.5 * limit + 0.5)
-    process.kill()
-    process.join()
-    return float(answer.value)
+    for methods in PEERS[:1], *zip(PEERS[1::2], PEERS[2::2], strict=True):
+        answers = [context.Value("d", math.inf) for _ in methods]
+        processes = [
+            context.Process(target=run_peer, args=(peer, method, name, limit, answer))
+            for method, answer in zip(methods, answers, strict=True)
+        ]
+        end = time.perf_counter() + 1.5 * limit + 0.5
+        for process in processes:
+            process.start()
+        for process, answer in zip(processes, answers, strict=True):
+            process.join(max(end - time.perf_counter(), 0))
+            process.kill()
+            process.join()
+            yield float(answer.get_obj().value)  # A killed process may still hold the lock.
 
 
 def error_rows(names: list[str], samples: int) -> Iterator[list[object]]:
     for name in names:
         net, findings, truth = solved(name)
         start = time.perf_counter()
-        error = worst_error(estimated(net, findings, samples).array, truth)
-        limit = time.perf_counter() - start
-        errors = list(map(partial(peer_error, to_pyagrum(net), name=name, limit=limit), PEERS))
+        found = estimated(net, findings, samples)
+        limit, error = time.perf_counter() - start, worst_error(found.array, truth)
+        errors = list(peer_errors(to_pyagrum(net), name, limit))
         best = min(errors[1:])
         sampler = PEERS[errors.index(best, 1)] if best < math.inf else "–"
-        yield [name, limit, error, errors[0], best, sampler, min(errors) / error]
+        ours = [limit, error, found.widest_margin]
+        yield [name, *ours, errors[0], best, sampler, min(errors) / error]
 
 
 def coverage_rows(names: list[str], samples: int, seeds: int) -> Iterator[list[object]]:
@@ -175,15 +192,20 @@ def coverage_rows(names: list[str], samples: int, seeds: int) -> Iterator[list[o
         yield [name, *shares, max(worst)]
 
 
-def wide_rows(names: list[str]) -> Iterator[list[object]]:
+def wide_figures(net: Network, findings: dict[str, str]) -> list[float]:
+    forget_plans()
+    start = time.process_time()
+    answers = [(found, time.process_time() - start) for found in Engine(net).refine(findings)]
+    (first, first_time), (last, last_time) = answers[0], answers[-1]
+    estimates = len(last.estimated)
+    return [first_time, first.widest_margin, last_time, last.widest_margin, estimates]
+
+
+def wide_rows(names: list[str], seeds: int) -> Iterator[list[object]]:
+    """The worst of each figure, over networks and findings from several seeds."""
     for name in names:
-        net, findings = WIDE[name]()
-        forget_plans()
-        start = time.process_time()
-        answers = [(found, time.process_time() - start) for found in Engine(net).refine(findings)]
-        (first, first_time), (last, last_time) = answers[0], answers[-1]
-        exact = len(net) - len(findings) - len(last.estimated)
-        yield [name, first_time, first.widest_margin, last_time, last.widest_margin, exact]
+        figures = [wide_figures(*WIDE[name](seed)) for seed in range(seeds)]
+        yield [name, *map(max, zip(*figures, strict=True))]
 
 
 def main() -> None:
@@ -194,14 +216,18 @@ def main() -> None:
     args = parser.parse_args()
     names = [n for n in (*KNOWN, *(QUICK_NAMED if args.quick else NAMED)) if args.only in n]
     if "errors" in args.tables:
-        header = ["Network", "Seconds", "Worst error", "Loopy", "Best sampler", "Which", "× better"]
-        print_table(header, error_rows(names, QUICK_SAMPLES if args.quick else DEFAULT_SAMPLES))
+        ours = ["Seconds", "Worst error", "Widest margin"]
+        header = ["Network", *ours, "Loopy", "Best sampler", "Which", "× better"]
+        larger = [name for name in LARGER if args.only in name and not args.quick]
+        samples = QUICK_SAMPLES if args.quick else DEFAULT_SAMPLES
+        print_table(header, error_rows(names + larger, samples))
     if "coverage" in args.tables:
         header = ["Network", "All states", "From 1% to 99%", "Below 0.1%", "Worst error"]
-        print_table(header, coverage_rows(names, *((3000, 6) if args.quick else (10_000, 30))))
+        print_table(header, coverage_rows(names, 3000, 6 if args.quick else 30))
     if "wide" in args.tables:
-        header = ["Network", "First, s", "Its margin", "Last, s", "Its margin", "Exact nodes"]
-        print_table(header, wide_rows([name for name in WIDE if args.only in name]))
+        header = ["Network", "First, s", "Its margin", "Last, s", "Its margin", "Estimated nodes"]
+        wide = [name for name in WIDE if args.only in name]
+        print_table(header, wide_rows(wide, 1 if args.quick else 3))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from bnedit.model import Floats
 _FIRST_WORK = 5e7
 _FIRST_SHARE = 0.01
 _GROWTH = 3
-_IMPROVING_SHARE = 0.2
+_IMPROVING_SHARE = 0.18
 _MOST_LENIENCE = 3.5
 _LENIENT_FROM = 0.1
 """Past this share of the work, the margin that will do grows in step with the work done."""
@@ -79,7 +79,8 @@ def estimates(
         sampler.done = 1 - left / work
         if found := _estimate(sampler.round(size, statistic.cost), statistic):
             rounds.append(found)
-            sampler.learn(found.effective)
+            if done:
+                sampler.learn(found.margins, size)
             yield (best := _pooled(rounds))
             widest = best.margins.max(initial=best.log_total_margin / _LOG_TOTAL_SLACK)
             lenience = (work - left + size) / (_LENIENT_FROM * work)

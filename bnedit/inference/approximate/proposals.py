@@ -14,10 +14,11 @@ _FIRST_CELLS = 128
 _MOST_CELLS = 2**20
 _PASSES = 4
 """Between pilot runs."""
-_PILOT_RUNS, _PILOT_PARTICLES = 2, 1536
-_GOOD_ENOUGH, _POOR = 0.5, 0.12
+_PILOT_RUNS, _PILOT_PARTICLES = 2, 2000
+_GOOD_ENOUGH, _POOR = 0.5, 0.125
 """Weights that are evener still gain little, and are often so because a small mode is left out."""
-_LEAST_CAUTION = 0.4
+_CAUTIONS = 1, 0.4
+"""The lesser is tried where so few samples survive that they matter more than small modes."""
 _WORTHWHILE_GAIN, _FAR_BEHIND = 1.05, 0.8
 
 
@@ -31,8 +32,9 @@ class Proposal:
         self._first = self._chosen = JoinGraph(
             model.factors, model.sizes, _FIRST_CELLS, model.parents
         )
-        self._caution = 1.0
-        self.sampler = self._propagated(self._first, passes)
+        with np.errstate(divide="ignore"):
+            self._first.propagate(passes, progress)
+            self.sampler = SequentialSampler(self._first, _CAUTIONS[0])
         self._quality = self._left = 0.0
 
     def run(
@@ -59,11 +61,12 @@ class Proposal:
         """
         self._left = allowed
         self._quality = self._pilot(self.sampler)
-        self._settle(self._first, self._quality)
-        for parents, share in (self._model.parents, 0.5), ({}, 1):
-            if self._quality < _GOOD_ENOUGH and (graph := self._largest(parents, share)):
-                self._caution = 1
-                self._settle(graph, 0)
+        with np.errstate(divide="ignore"):
+            self._settle(self._first, self._quality)
+            for parents, share in (self._model.parents, 0.6), ({}, 1):
+                if self._quality < _GOOD_ENOUGH and (graph := self._largest(parents, share)):
+                    # Where all are poor, work is better kept for particles: it must win at once.
+                    self._settle(graph, self._quality if self._quality < _POOR else 0)
         return allowed - self._left
 
     def _largest(self, parents: Parents, share: float) -> JoinGraph | None:
@@ -84,24 +87,26 @@ class Proposal:
         """Pass messages for as long as the pilot runs improve."""
         while self._quality < _GOOD_ENOUGH and graph.cost(_PASSES) <= self._left:
             self._left -= graph.cost(_PASSES)
-            sampler = self._propagated(graph, _PASSES)
-            before, quality = quality, self._pilot(sampler)
-            # Pilots are noisy, so a later graph, which is slower to draw from, must clearly win.
-            if quality > self._quality * (1 if graph is self._chosen else _WORTHWHILE_GAIN):
-                self._chosen = graph
-                self.sampler, self._quality = sampler, quality
-            if self._quality < _POOR:
-                # So few samples survive that they are worth more than a guard for small modes.
-                self._caution = _LEAST_CAUTION
+            graph.propagate(_PASSES, self._progress)
+            before, quality = quality, self._try(graph)
             if graph.is_settled or quality <= max(
                 _WORTHWHILE_GAIN * before, _FAR_BEHIND * self._quality
             ):
                 return
 
-    def _propagated(self, graph: JoinGraph, passes: int) -> SequentialSampler:
-        with np.errstate(divide="ignore"):
-            graph.propagate(passes, self._progress)
-            return SequentialSampler(graph, self._caution)
+    def _try(self, graph: JoinGraph) -> float:
+        """The best quality of the graph's samplers, which is chosen if it beats all before."""
+        best = 0.0
+        for caution in _CAUTIONS:
+            self._left -= graph.cost(1) / 2
+            quality = self._pilot(sampler := SequentialSampler(graph, caution))
+            best = max(best, quality)
+            # Pilots are noisy, so a later graph, which is slower to draw from, must clearly win.
+            if quality > self._quality * (1 if graph is self._chosen else _WORTHWHILE_GAIN):
+                self._chosen, self.sampler, self._quality = graph, sampler, quality
+            if self._quality >= _POOR or self._left < 0:
+                break
+        return best
 
     def _pilot(self, sampler: SequentialSampler) -> float:
         """1 if all weights are equal, falling towards 0."""

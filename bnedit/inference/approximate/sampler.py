@@ -25,7 +25,7 @@ _FEWEST_PARTICLES = 16
 _HEALTHY_SURVIVAL = 0.25
 _KEPT_AN_ANCESTOR = 6
 _FEW_ANCESTORS = 8
-"""In a run. With fewer, their number says little about what more particles would give."""
+"""In a run. With fewer, the particles are always moved."""
 _ALIKE_TOTALS = 0.5
 _MOVING_WORK = 1e8
 """Smaller rounds cannot pay for planning blocks."""
@@ -33,7 +33,6 @@ _LEAST_DRAWING = 3e8
 _FREE = Cost(0, 0)
 _MOST_SWEEPS = 400
 _CHAINS_AN_ANCESTOR = 2
-_MOVES_PAY = 5
 _DRAWING_SHARE = 0.35
 """Of a round with moves."""
 _BLOCK_CELLS = 32
@@ -66,7 +65,9 @@ class Sampler:
         self.proposal = Proposal(model, rng, self.progress, passes)
         self._blocks: list[GibbsBlock] = []
         self._survival, self._moves_pay = 1.0, True
-        self._ancestors = 0.0
+        self._has_moved = False
+        self._yields = {True: np.zeros(2), False: np.zeros(2)}
+        """The precision gained and the work done, with moves and without."""
 
     def progress(self, _: float) -> None:
         self._progress(self.done)
@@ -111,7 +112,8 @@ class Sampler:
         self._survival = population.survival
         ancestors = min(count * population.survival, kept)
         may_move = work >= _MOVING_WORK and (self._moves_pay or ancestors < _FEW_ANCESTORS)
-        if population.survival > _HEALTHY_SURVIVAL or not may_move:
+        self._has_moved = may_move and population.survival <= _HEALTHY_SURVIVAL
+        if not self._has_moved:
             # Weighing runs by their totals removes their bias, unless a few then outweigh the rest.
             totals = np.exp(log_totals - log_totals.max())
             if totals.std() < _ALIKE_TOTALS * totals.mean():
@@ -119,7 +121,6 @@ class Sampler:
             independent = max(1, int(RUNS * ancestors))
             return Round(log_totals, iter([(states, weights)]), independent, sampler.is_exact)
         # Few ancestors are left, so fewer and longer chains are worth more.
-        self._ancestors = ancestors
         longest = work / (RUNS * _MOST_SWEEPS * (sampler.cost.each + sampler.finishing.each))
         chains = int(min(max(_CHAINS_AN_ANCESTOR * ancestors, longest, 8), kept))
         states = states.take(systematic_resample(weights, chains, self.rng), axis=1)
@@ -128,12 +129,12 @@ class Sampler:
         batches = self._moved(states, weights, left, reading.of(weights.size))
         return Round(log_totals, batches, RUNS * chains)
 
-    def learn(self, effective: float) -> None:
-        """Hear what the last round was worth. Moves stop if more particles would give as much."""
-        if self._ancestors:
-            gain = effective / (RUNS * self._ancestors)
-            self._moves_pay = gain > _MOVES_PAY or self._ancestors < _FEW_ANCESTORS
-        self._ancestors = 0
+    def learn(self, margins: Floats, work: float) -> None:
+        """Hear what the last round gave, to choose between rounds with moves and without."""
+        # The widest margins are what counts, but any one of them is too noisy.
+        self._yields[self._has_moved] += np.sum(margins**4, initial=1e-30) ** -0.5, work
+        moved, plain = (gain / done if done else math.inf for gain, done in self._yields.values())
+        self._moves_pay = moved >= plain and len(margins) > 0
 
     def _moved(
         self, states: Array, weights: Floats, work: float, reading: float
