@@ -110,6 +110,7 @@ def _editing(window: Window, parent: str, child: str) -> Gestures:
     with tempfile.TemporaryDirectory() as folder:
         window.document.path = path = Path(folder, "large.bnedit")
         yield "save", saver.save
+        yield "reload", window.reloader.reload
         yield "open the file", partial(window.open_path, path)
         window.document.path = None
 

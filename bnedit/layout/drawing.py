@@ -14,7 +14,7 @@ so a new way to show a network is a new case of `draw`:
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import chain
@@ -247,12 +247,12 @@ def boxes_around(
     return dict(reversed(outlines.items())) | notes
 
 
-def drawn_as_themselves(net: Network, names: Iterable[str]) -> list[str]:
+def drawn_as_themselves(net: Network, names: Iterable[str]) -> Iterator[str]:
     """Those of `names` that `draw(net)` gives an item of their own, found without drawing."""
     diagram = net.diagram
     folded = [name for name, group in diagram.groups.items() if group.folded]
     hidden = set(diagram.contents(folded).nodes)
-    return [name for name in names if name in diagram.positions and name not in hidden]
+    return (name for name in names if name in diagram.positions and name not in hidden)
 
 
 def _placed(net: Network) -> list[str]:

@@ -28,6 +28,8 @@ class Changes:
 
     old: Network
     new: Network
+    is_replacement: bool = False
+    """Another model has taken the place of `old`, so no node is kept, whatever its name."""
 
     @cached_property
     def _entries(self) -> list[EditRecord]:
@@ -43,6 +45,8 @@ class Changes:
     @cached_property
     def kept(self) -> Mapping[str, str]:
         """The old name and the new of every node that both networks hold."""
+        if self.is_replacement:
+            return {}
         names = followed(self.old, (entry.nodes for entry in self._entries))
         nodes = self.new.nodes
         return {old: new for old, new in names.items() if new in nodes}
@@ -88,7 +92,7 @@ class Changes:
         """The usual case, in which no name needs to be followed."""
         old, new = self.old.nodes, self.new.nodes
         renames = any(entry.nodes for entry in self._entries)
-        return old is new or (not renames and list(old) == list(new))
+        return not self.is_replacement and (old is new or (not renames and list(old) == list(new)))
 
     @cached_property
     def _replaced(self) -> list[tuple[Node, Node]]:
@@ -98,9 +102,11 @@ class Changes:
         pairs: Iterable[tuple[Node, Node]] = zip(old.values(), new.values(), strict=True)
         if not self._has_same_names:
             pairs = ((old[was], new[now]) for was, now in self.kept.items())
-        if self.removed or self.renamed:
-            return list(pairs)  # Another node may have taken the name of a parent.
-        return [(was, now) for was, now in pairs if was is not now]
+        # Another node may have taken the name of a parent.
+        freed = {*self.removed, *self.renamed}
+        return [
+            (was, now) for was, now in pairs if was is not now or not freed.isdisjoint(was.parents)
+        ]
 
     def _where(self, differs: Callable[[Node, Node], bool]) -> tuple[str, ...]:
         return tuple(now.name for was, now in self._replaced if differs(was, now))

@@ -60,7 +60,10 @@ def read_placed(
     net = opened.network
     if earlier is not None:
         positions = {**earlier.diagram.positions, **net.diagram.positions}
-        net = net.replace(diagram=net.diagram.replace(positions=positions))
+        # The window passes over nodes that keep their identity, so it need not compare them.
+        same = {name: node for name, node in earlier.nodes.items() if node == net.nodes.get(name)}
+        nodes = {**net.nodes, **same}
+        net = net.replace(nodes=nodes, diagram=net.diagram.replace(positions=positions))
     net = layout.make_room_for_words(layout.place_missing(net, aspect=aspect, progress=progress))
     return ReadFile(path, stamp, opened, net)
 

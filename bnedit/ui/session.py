@@ -113,7 +113,7 @@ class Session(QObject):
         self.history, self._just_made = History(network), None
         self.result = self.shown = Result(network)
         self.step, self.filtered = 0, False
-        self._announce(model.Changes(self.network, network), is_new=True)
+        self._announce(model.Changes(self.network, network, is_replacement=True))
         self.result_changed.emit()
         self.shown_changed.emit()
         self.loaded.emit()
@@ -232,8 +232,9 @@ class Session(QObject):
         while len(done) > at:
             self.undo()
 
-    def _announce(self, changes: Changes, is_new: bool = False) -> None:
+    def _announce(self, changes: Changes) -> None:
         window_first()
+        is_new = changes.is_replacement
         if changes.new is changes.old and not is_new:
             return
         self.network = changes.new

@@ -101,7 +101,7 @@ def resting_rows(net: Network, name: str, noisy: NoisyMax) -> set[int]:
     for parent, cause in zip(net[name].parents, noisy.causes, strict=True):
         if (yes := yes_state(net[parent])) is not None:
             on = net[parent].index(yes)
-            idle = [s for s in (1 - on, on) if not np.delete(cause[s], noisy.ranking[-1]).any()]
+            idle = [s for s in (1 - on, on) if not any(cause[s, at] for at in noisy.ranking[:-1])]
             resting.update(first + state for state in idle[:1])
         first += len(cause)
     return resting

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import lru_cache
 
 from bnedit.model.node import Node
 from bnedit.model.scales import as_numeric
@@ -44,9 +45,12 @@ def yes_state(node: Node) -> str | None:
 
     They may be in either order, as words (`False`, `True`) or as a denial (`Visit`, `No_Visit`).
     """
-    if len(node.states) != 2:
-        return None
-    for state, other in (node.states, node.states[::-1]):
+    return _yes_among(node.states) if len(node.states) == 2 else None
+
+
+@lru_cache(1000)
+def _yes_among(states: tuple[str, ...]) -> str | None:
+    for state, other in (states, states[::-1]):
         yes, no = (re.sub(r"[\s_]|(?<=\w)-", "", word.casefold()) for word in (state, other))
         if yes in _YES and no in _NO:
             return state

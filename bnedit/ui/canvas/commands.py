@@ -99,11 +99,11 @@ def _something_selected(canvas: Canvas, session: Session) -> bool:
 
 
 def _something_to_carry(canvas: Canvas, session: Session) -> bool:
-    return bool(canvas.selected_nodes() or canvas.selected_boxes())
+    return bool(canvas.selected_nodes(1) or canvas.selected_boxes())
 
 
 def _at_least(canvas: Canvas, count: int, session: Session) -> bool:
-    return len(canvas.selected_nodes()) >= count
+    return len(canvas.selected_nodes(count)) == count
 
 
 def _tools(canvas: Canvas) -> Iterator[Action]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from bnedit.layout.drawing import folded_key
+from bnedit.model import Floats
 from bnedit.model.diagram import BoxRef
 from bnedit.ui import theme
 from bnedit.ui.canvas.network_view import NetworkView
@@ -24,7 +26,7 @@ from bnedit.ui.canvas.picking import (
 from bnedit.ui.painting.arrows import FROM_PARENT, TO_CHILD, ArrowStyle, paint_arrows
 from bnedit.ui.painting.cards import Detail, Shape
 from bnedit.ui.painting.faces import RADIUS, corner_radius, paint_outline, row_rect
-from bnedit.ui.painting.geometry import Geometry, grown
+from bnedit.ui.painting.geometry import Geometry, as_extent, draw_rects, grown
 from bnedit.ui.painting.painter import MOST_BOLD_ARROWS
 from bnedit.ui.painting.scene import box_rect
 
@@ -45,9 +47,12 @@ def paint_selection(painter: QPainter, canvas: NetworkView) -> None:
         source = canvas.scene_painter
         seen = chosen.intersection(geometry.nodes_in(canvas.visible_area(), source.overhang))
         nodes = [node for node in seen if node is not None]
-        items = canvas.scene.drawing.items
-        shapes = [Shape.of(items[geometry.names[node]].node) for node in nodes]
-        paint_rings(painter, canvas, geometry.rects(nodes), theme.colours().accent, shapes)
+        items, accent = canvas.scene.drawing.items, theme.colours().accent
+        if len(nodes) > _MOST_ROUND_RINGS:
+            _tint(painter, geometry.extents[nodes], accent)
+        else:
+            shapes = [Shape.of(items[geometry.names[node]].node) for node in nodes]
+            paint_rings(painter, canvas, geometry.rects(nodes), accent, shapes)
         # What sits on a node's border goes over its ring.
         cards = [node for node in nodes if geometry.named[node]]
         source.badges(painter, geometry, cards)
@@ -148,9 +153,13 @@ def paint_rings(
         for rect, shape in zip(rects, shapes or [Shape.CHANCE] * len(rects), strict=True):
             paint_outline(painter, grown(rect, geometry.unit), shape, radius)
     else:
-        painter.setPen(QPen(colour, 0))
-        painter.setBrush(theme.with_alpha(colour, 0.25))
-        painter.drawRects(rects)
+        _tint(painter, np.array(list(map(as_extent, rects))), colour)
+
+
+def _tint(painter: QPainter, extents: Floats, colour: QColor) -> None:
+    painter.setPen(QPen(colour, 0))
+    painter.setBrush(theme.with_alpha(colour, 0.25))
+    draw_rects(painter, extents)
 
 
 def paint_ghost(painter: QPainter, rect: QRectF) -> None:

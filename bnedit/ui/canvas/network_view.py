@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import QPointF, Signal
 
@@ -77,16 +78,17 @@ class NetworkView(Viewport):
     def select(self, names: Iterable[str], items: Iterable[Pickable] = ()) -> None:
         """`names` are keys of items, so they may be those of folded groups."""
         names, drawn = list(names), self.scene.drawing.items
-        groups = [self.scene.group_at(name) for name in names if name in drawn]
+        groups = list(map(self.scene.group_at, filter(drawn.__contains__, names)))
         self.session.select(names)
         self._pick([*items, *filter(None, groups)])
 
-    def selected_nodes(self) -> list[str]:
+    def selected_nodes(self, at_most: int | None = None) -> list[str]:
         """Those that are drawn."""
         if self.catching_up.is_waiting and not self.focus.is_on:
-            return drawn_as_themselves(self.session.network, self.session.selection)
-        drawn = self.scene.geometry.index
-        return [name for name in self.session.selection if name in drawn]
+            drawn = drawn_as_themselves(self.session.network, self.session.selection)
+        else:
+            drawn = filter(self.scene.geometry.index.__contains__, self.session.selection)
+        return list(islice(drawn, at_most))
 
     def selected_arrows(self) -> list[Arrow]:
         return [item for item in self.picked if not isinstance(item, BoxRef)]
@@ -210,8 +212,12 @@ class NetworkView(Viewport):
         scene = self._scene
         scene.selected = changes.renamed.get(scene.selected, scene.selected)
         net, was_behind = changes.new, self.catching_up.is_waiting
-        is_long = len(net) > turns.MOST_NODES_AT_ONCE and net.nodes is not changes.old.nodes
-        if is_long and not (self.focus.is_on or self.picked):
+        is_redrawn = net.nodes is not changes.old.nodes or after is not before
+        if (
+            is_redrawn
+            and len(net) > turns.MOST_NODES_AT_ONCE
+            and not (self.focus.is_on or self.picked)
+        ):
             self.scene_changing.emit()
             ahead = partial(scene.draw_ahead, net), scene.measure_ahead
             self.catching_up.start(*ahead, self.show_network)
@@ -235,7 +241,8 @@ class NetworkView(Viewport):
         nodes = list(net.drawn.values())
         parts = (nodes[at : at + _PLANS_A_TURN] for at in range(0, len(nodes), _PLANS_A_TURN))
         plans = (partial(scene.zoom.plan_ahead, some) for some in parts)
-        self.catching_up.start(*plans, partial(scene.draw_ahead, net), self.show_network)
+        ahead = partial(scene.draw_ahead, net), partial(scene.measure_ahead, Detail.NAME)
+        self.catching_up.start(*plans, *ahead, self.show_network)
 
     def _fit_new(self) -> None:
         self._is_new = False

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTr
 from bnedit.ui import theme
 from bnedit.ui.canvas.floating import Align, Floating
 from bnedit.ui.canvas.network_view import NetworkView
-from bnedit.ui.painting.geometry import as_rect, as_rects, grown
+from bnedit.ui.painting.geometry import as_rect, draw_rects, grown
 
 _FEWEST_NODES = 20
 _MOST_SELECTED_SHOWN = 50
@@ -76,7 +76,7 @@ class Overview(Floating):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(theme.with_alpha(colours.faint, 0.2), 0))
             painter.setBrush(colours.faint)
-            painter.drawRects(as_rects(drawing.all_extents))
+            draw_rects(painter, drawing.all_extents)
         return pixmap
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -90,7 +90,7 @@ class Overview(Floating):
             painter.drawPixmap(0, 0, self._map)
             for names, colour in (
                 (canvas.scene.findings.keys() & geometry.index.keys(), colours.evidence),
-                (canvas.selected_nodes()[:_MOST_SELECTED_SHOWN], colours.accent),
+                (canvas.selected_nodes(_MOST_SELECTED_SHOWN), colours.accent),
             ):
                 for name in names:
                     painter.fillRect(

@@ -59,6 +59,7 @@ class Pointer(QObject):
         canvas.view_changed.connect(self.look_again)
         canvas.scene_changing.connect(self.cancel)
         canvas.scene_changed.connect(self.look_again)
+        canvas.catching_up.ended.connect(self.look_again)
         for signal in (canvas.view_changed, canvas.scene_changed, canvas.session.shown_changed):
             signal.connect(self._dim_spotlight)
 
@@ -124,7 +125,7 @@ class Pointer(QObject):
     def look_again(self) -> None:
         """Find what is under the pointer, after it or the scene has moved."""
         canvas, old = self._canvas, self.hover
-        if self.gesture is not None:
+        if self.gesture is not None or canvas.catching_up.is_waiting:
             return
         self.hover = (
             Hit() if canvas.pointer_at is None else canvas.hit(canvas.to_scene(canvas.pointer_at))

@@ -181,5 +181,5 @@ class Ticks(QListWidget):
 
 
 def node_labels(net: Network, names: Iterable[str] | None = None) -> dict[str, str]:
-    chosen = (net[name] for name in (net.drawn if names is None else names) if name in net)
-    return {node.name: node.label for node in sorted(chosen, key=lambda n: n.label.casefold())}
+    nodes = net.drawn.values() if names is None else (net[name] for name in names if name in net)
+    return dict(sorted(((node.name, node.label) for node in nodes), key=lambda n: n[1].casefold()))

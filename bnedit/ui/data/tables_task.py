@@ -8,7 +8,6 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
-from bnedit.edits import rows_to_fill
 from bnedit.learning import Fit, fit_parameters
 from bnedit.learning.estimates import counts_of
 from bnedit.learning.parameters import default_learners
@@ -115,7 +114,8 @@ class TablesTask(Task):
 
 
 def _unfilled(net: Network) -> set[str]:
-    return {net.drawn_name(n) for n in stored_tables(net, net.drawn) if len(rows_to_fill(net[n]))}
+    stored = stored_tables(net, net.drawn)
+    return {net.drawn_name(name) for name in stored if net[name].definition.has_rows_to_fill}
 
 
 def _was_learned(node: Node) -> bool:

@@ -104,11 +104,12 @@ class CardMaker:
         if self._moves is None:
             self._moves = {}
             for name, move in self.node_moves().items():
-                self._moves.setdefault(self.drawing.item_of[name], move)
+                if name in self.drawing.item_of:
+                    self._moves.setdefault(self.drawing.item_of[name], move)
         return self._moves
 
     def node_moves(self) -> Mapping[str, float]:
-        """As `moves`, for the nodes themselves, in sight or folded away."""
+        """As `moves`, for the nodes themselves, drawn or not."""
         if self._node_moves is None:
             self._node_moves = self._find_moves()
         return self._node_moves
@@ -123,19 +124,19 @@ class CardMaker:
         return " · ".join(parts)
 
     def _find_moves(self) -> dict[str, float]:
-        item_of, glances = self.drawing.item_of, self.readings.glances
+        glances = self.readings.glances
         moves = self._moves_of_states() | {
             name: glance.shift
             for name, glance in glances.items()
-            if isinstance(glance, QuantityOutlook) and name in item_of and glance.shift >= 0.01
+            if isinstance(glance, QuantityOutlook) and glance.shift >= 0.01
         }
         return dict(sorted(moves.items(), key=lambda pair: -pair[1])) if glances else moves
 
     def _moves_of_states(self) -> dict[str, float]:
-        _, findings, beliefs, _, previous, *_ = self.readings
+        net, findings, beliefs, _, previous, *_ = self.readings
         if beliefs is None or previous is None or not findings:
             return {}
-        names = [name for name in self.drawing.item_of if name in beliefs and name not in findings]
+        names = [name for name in net.drawn if name in beliefs and name not in findings]
         if not names:
             return {}
         now = [beliefs.array(name) for name in names]

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import chain, filterfalse
-from typing import NamedTuple, TypeVar
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainterPath, QPolygonF, QTransform
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF, QTransform
+from shiboken6 import wrapInstance
 
 from bnedit.layout.boxes import enclosing, overlapping
 from bnedit.layout.drawing import Drawing
@@ -18,8 +19,6 @@ from bnedit.model.diagram import Arrow
 from bnedit.ui.painting import routes
 from bnedit.ui.painting.cards import Detail
 from bnedit.ui.painting.semantic_zoom import Placement
-
-T = TypeVar("T")
 
 HEAD_LENGTH = 11.0
 _HEAD_HALF_WIDTH = 4.5
@@ -42,9 +41,19 @@ def as_rect(extent: Floats) -> QRectF:
     return QRectF(left, top, right - left, bottom - top)
 
 
-def as_rects(extents: Floats) -> list[QRectF]:
+def draw_rects(painter: QPainter, extents: Floats) -> None:
     corners = extents[:, :2]
-    return list(map(QRectF, *np.hstack([corners, extents[:, 2:] - corners]).T.tolist()))
+    _draw_rows(painter.drawRects, QRectF, np.hstack([corners, extents[:, 2:] - corners]))
+
+
+def draw_lines(painter: QPainter, ends: Floats) -> None:
+    _draw_rows(painter.drawLines, QLineF, ends.reshape(-1, 4))
+
+
+def _draw_rows(draw: Callable[[Any, int], None], kind: type, rows: Floats) -> None:
+    """Qt reads a row of four doubles as one `kind`, which saves making an object of each."""
+    if len(rows := np.ascontiguousarray(rows, dtype=np.float64)):
+        draw(wrapInstance(rows.ctypes.data, kind), len(rows))
 
 
 def as_extent(rect: QRectF) -> Floats:
@@ -59,13 +68,14 @@ def arrow_shape(
     start: QPointF, tip: QPointF, controls: Sequence[QPointF] = (), scale: float = 1
 ) -> ArrowShape:
     """A straight arrow, or a curved one with two control points."""
-    approach = tip - (controls[-1] if controls else start)
-    along = approach / (QLineF(QPointF(), approach).length() or 1)
-    along *= scale
-    base = tip - along * HEAD_LENGTH
-    side = QPointF(-along.y(), along.x()) * _HEAD_HALF_WIDTH
-    neck = base + along * 2
-    head = QPolygonF([tip, base + side, neck, base - side])
+    # Arithmetic on complex numbers is several times quicker than on Qt's points.
+    before, end = (complex(at.x(), at.y()) for at in (controls[-1] if controls else start, tip))
+    along = (end - before) * (scale / (abs(end - before) or 1))
+    base, side = end - along * HEAD_LENGTH, along * 1j * _HEAD_HALF_WIDTH
+    left, neck, right = [
+        QPointF(z.real, z.imag) for z in (base + side, base + 2 * along, base - side)
+    ]
+    head = QPolygonF([tip, left, neck, right])
     tail = QLineF(start, controls[0] if controls else neck)
     tail.setLength(min(tail.length(), HEAD_LENGTH * scale))
     if not controls:
@@ -81,7 +91,7 @@ def border_point(rect: QRectF, towards: QPointF) -> QPointF:
     return QPointF(x, y)
 
 
-class _Wiring:
+class Wiring:
     """What a drawing's geometries share, wherever its cards are placed."""
 
     def __init__(self, drawing: Drawing) -> None:
@@ -108,18 +118,19 @@ class Geometry:
         drawing: Drawing,
         placement: Placement,
         on_top: frozenset[str] = frozenset(),
-        last: Geometry | None = None,
+        wiring: Wiring | None = None,
     ) -> None:
-        is_same = last is not None and last._wiring.drawing is drawing
-        self._wiring: _Wiring = last._wiring if last and is_same else _Wiring(drawing)
-        wiring, keys = self._wiring, self._wiring.keys
+        wiring = wiring or Wiring(drawing)
+        keys = wiring.keys
         raised = np.zeros(len(keys), dtype=bool)
         raised[[wiring.index[key] for key in on_top if key in wiring.index]] = True
         order = raised.argsort(kind="stable")
         self.placement, self.detail, self.unit = placement, placement.detail, placement.unit
         self.arrow_scale = self.unit * (1 if self.detail is Detail.FULL else _SMALL_ARROW_SCALE)
-        self.names: list[str] = [keys[number] for number in order.tolist()]
-        self.index = dict(zip(self.names, range(len(keys)), strict=True))
+        self.names, self.index = keys, wiring.index
+        if raised.any():
+            self.names = [keys[number] for number in order.tolist()]
+            self.index = dict(zip(self.names, range(len(keys)), strict=True))
         self.extents, self.named = placement.extents[order], placement.named[order]
         self.arrows, self.arrow_index = wiring.arrows, wiring.arrow_index
         self._ends = ends = order.argsort()[wiring.ends]
@@ -127,35 +138,16 @@ class Geometry:
         self._arrow_extents = np.zeros((len(ends), 4))
         self.bent = np.zeros(len(ends), dtype=bool)
         self._shapes: dict[int, ArrowShape] = {}
-        self._lines: dict[int, QLineF] = {}
-        self._rects: dict[int, QRectF] = {}
         curves, bent, self.has_crossings = self._courses(self._ends)
         self._set_courses(np.arange(len(ends)), curves, bent)
         for number in wiring.returning:
             self._set_courses(np.array([number]), self._beside(ends[number])[None], True)
-        if last is not None and is_same:
-            self._borrow(last)
-
-    def _borrow(self, last: Geometry) -> None:
-        """Most dots, and the lines between them, stay where they were."""
-        self._lines = _without(last._lines, (self.curves != last.curves).any(axis=(1, 2)))
-        self._rects = _without(last._rects, (self.extents != last.extents).any(axis=1))
 
     def rect(self, name: str) -> QRectF:
         return as_rect(self.extents[self.index[name]])
 
     def rects(self, nodes: list[int]) -> list[QRectF]:
-        """The rectangles of these nodes. They are shared: do not change them."""
-        if missing := list(set(nodes).difference(self._rects)):
-            self._rects.update(zip(missing, as_rects(self.extents[missing]), strict=True))
-        return list(map(self._rects.__getitem__, nodes))
-
-    def lines(self, arrows: list[int]) -> list[QLineF]:
-        """These arrows as straight lines, which are quick to make and to paint."""
-        if missing := list(filterfalse(self._lines.__contains__, arrows)):
-            ends = self.curves[:, ::3].reshape(-1, 4)[missing].T.tolist()
-            self._lines.update(zip(missing, map(QLineF, *ends), strict=True))
-        return list(map(self._lines.__getitem__, arrows))
+        return list(map(as_rect, self.extents[nodes]))
 
     def shape(self, arrow: int) -> ArrowShape:
         if arrow not in self._shapes:
@@ -167,11 +159,11 @@ class Geometry:
         left, top = self.extents[self.index[name], :2].tolist()
         return QTransform(self.unit, 0, 0, self.unit, left, top)
 
-    def touching_cards(self, arrows: list[int]) -> list[int]:
-        """Those of `arrows` that do not run between two dots."""
-        listed = np.array(arrows, dtype=np.intp)
-        found: list[int] = listed[self.named[self._ends[listed]].any(axis=1)].tolist()
-        return found
+    def touches_card(self, arrows: Ints) -> Bools:
+        """Which of `arrows` do not run between two dots."""
+        starts, tips = self._ends[arrows].T
+        touches: Bools = self.named[starts] | self.named[tips]
+        return touches
 
     def proposed_shape(self, arrow: Arrow) -> ArrowShape:
         """The shape of an arrow that is not there, kept apart from one that runs the other way."""
@@ -225,8 +217,6 @@ class Geometry:
         touched = [self.extents[nodes], self._arrow_extents[arrows]]
         self.extents[nodes] += (right, down, right, down)
         self._set_courses(arrows, *self._direct(self._ends[arrows]))
-        for node in nodes:
-            self._rects.pop(node, None)
         touched += [self.extents[nodes], self._arrow_extents[arrows]]
         return as_rect(enclosing(np.concatenate(touched)))
 
@@ -236,9 +226,8 @@ class Geometry:
         self._arrow_extents[arrows] = np.hstack(
             [reduce(np.minimum, points), reduce(np.maximum, points)]
         )
-        for arrow in arrows.tolist() if self._shapes or self._lines else ():
+        for arrow in arrows.tolist() if self._shapes else ():
             self._shapes.pop(arrow, None)
-            self._lines.pop(arrow, None)
 
     def _direct(self, ends: Ints) -> tuple[Floats, Bools]:
         """Straight courses, and which of them are loops instead."""
@@ -279,13 +268,6 @@ class Geometry:
         crossed = met & routes.line_meets(starts, tips, self.extents)
         obstructed: Bools = np.count_nonzero(crossed, axis=1) > 0
         return obstructed
-
-
-def _without(shapes: dict[int, T], changed: Bools) -> dict[int, T]:
-    kept = shapes.copy()
-    for number in np.flatnonzero(changed).tolist():
-        kept.pop(number, None)
-    return kept
 
 
 def _stays_among(curve: Floats, extents: Floats) -> bool:

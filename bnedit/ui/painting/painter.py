@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import filterfalse
 
+import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
@@ -24,7 +25,7 @@ from bnedit.ui.painting.arrows import (
 from bnedit.ui.painting.boxes import BoxPainter
 from bnedit.ui.painting.cards import Detail, FindingChip
 from bnedit.ui.painting.faces import FacePainter, bar_colour, corner_radius
-from bnedit.ui.painting.geometry import Geometry, grown
+from bnedit.ui.painting.geometry import Geometry, draw_lines, draw_rects, grown
 from bnedit.ui.painting.numbers import NumberPainter
 from bnedit.ui.painting.scene import Scene, box_rect
 
@@ -135,9 +136,10 @@ class ScenePainter:
                 scale = 0
             pen, whole = shaft_pen(style, self.colours, scale), members
             if self.scene.view.zoom < _SMALLEST_ZOOM_WITH_ALL_HEADS and not scale:
-                whole = geometry.touching_cards(members)
+                listed = np.array(members)
+                whole = listed[touching := geometry.touches_card(listed)].tolist()
                 painter.setPen(pen)
-                painter.drawLines(geometry.lines(list(filterfalse({*whole}.__contains__, members))))
+                draw_lines(painter, geometry.curves[listed[~touching], ::3])
             if shapes := [geometry.shape(arrow) for arrow in whole]:
                 paint_shafts(painter, [shape.shaft for shape in shapes], pen)
                 ends.append((shapes, style, pen))
@@ -179,21 +181,24 @@ class ScenePainter:
 
         Arrows go over dots, so none seems to end at a dot that it only passes.
         """
-        named = geometry.named[nodes].tolist()
-        dots = {node for node, is_named in zip(nodes, named, strict=True) if not is_named}
-        if dots:
-            groups: dict[int, list[int]] = defaultdict(list, {self.colours.outline.rgba(): [*dots]})
+        is_dot = np.zeros(len(geometry.names), dtype=bool)
+        is_dot[nodes] = True
+        cards: list[int] = np.flatnonzero(is_dot & geometry.named).tolist()
+        is_dot &= ~geometry.named
+        if is_dot.any():
+            groups: dict[int, list[int]] = defaultdict(list)
+            groups[self.colours.outline.rgba()] = np.flatnonzero(is_dot).tolist()
             for name, fill in self._dot_fills().items():
-                if geometry.index.get(name) in dots:
+                if name in geometry.index and is_dot[geometry.index[name]]:
                     groups[fill.rgba()].append(geometry.index[name])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             for rgba, members in groups.items():
                 faded = rgba == self.colours.canvas.rgba()
                 painter.setPen(QPen(self.colours.border if faded else self.colours.faint, 0))
                 painter.setBrush(QColor.fromRgba(rgba))
-                painter.drawRects(geometry.rects(members))
+                draw_rects(painter, geometry.extents[members])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        return [node for node in nodes if node not in dots]
+        return cards
 
     def _dot_fills(self) -> dict[str, QColor]:
         """A dot that has moved is the bluer the further it went."""

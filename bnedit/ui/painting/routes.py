@@ -131,8 +131,8 @@ def border_points(extents: Floats, towards: Floats) -> Floats:
     centres = _centres(extents)
     reach = extents[..., 2:] - centres + _END_GAP
     direction = towards - centres
-    share = (reach / np.maximum(np.abs(direction), 1e-9)).min(axis=-1, keepdims=True)
-    points: Floats = centres + direction * share
+    shares = reach / np.maximum(np.abs(direction), 1e-9)
+    points: Floats = centres + direction * np.minimum(shares[..., :1], shares[..., 1:])
     return points
 
 

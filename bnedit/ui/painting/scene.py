@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF
 
@@ -15,12 +14,8 @@ from bnedit.model.diagram import Arrow, BoxRef
 from bnedit.ui.overlay import Overlay
 from bnedit.ui.painting.card_making import CardMaker
 from bnedit.ui.painting.cards import Detail
-from bnedit.ui.painting.geometry import Geometry, as_extent, as_rect
+from bnedit.ui.painting.geometry import Geometry, Wiring, as_extent, as_rect
 from bnedit.ui.painting.semantic_zoom import FULL_ZOOM, SMALL_GROUP_PADDING, View
-
-if TYPE_CHECKING:
-    pass
-
 
 _MOST_NEIGHBOURS_NAMED, _MOST_MARKED_NAMED, _MOST_MOVED_NAMED = 40, 40, 20
 
@@ -43,17 +38,18 @@ class Scene(CardMaker):
         self.view, self.selected = View(), ""
         self.drawing = self._drawn(net)
         self._ahead: tuple[Network, Drawing] | None = None
-        self._last: Geometry | None = None
+        self._wiring = Wiring(self.drawing)
         self.reset_geometry()
 
     def draw_ahead(self, net: Network) -> None:
         """Do a part of the work of `set_network` beforehand. Nothing that is shown changes."""
         self._ahead = net, self._drawn(net, (self.network, self.drawing))
 
-    def measure_ahead(self) -> None:
-        """Another part, after `draw_ahead`."""
+    def measure_ahead(self, detail: Detail | None = None) -> None:
+        """Another part, after `draw_ahead`. By default cards are expected to keep their detail."""
         if self._ahead is not None:
-            self.zoom.measure(self._ahead[1], self.geometry.detail)
+            self.zoom.measure(self._ahead[1], detail or self.geometry.detail)
+            self._wiring = Wiring(self._ahead[1])
 
     def set_network(self, net: Network) -> None:
         old, self.network = self.network, net
@@ -76,7 +72,7 @@ class Scene(CardMaker):
             self.drawing = ahead[1]
         else:
             self.drawing = self._drawn(self.network, (drawn, old))
-        self._moves = self._node_moves = None
+        self._moves = None
         self.zoom.follow(self.drawing)
         # Seen from afar, a card's size also depends on the exact names of its states.
         if self.geometry.detail is not Detail.FULL or not self.drawing.lies_as(old):
@@ -91,8 +87,9 @@ class Scene(CardMaker):
         self.zoom.follow(self.drawing)
         self._placed_for = view, wanted, opened = self._demands()
         placement = self.zoom.place(view, wanted, opened)
-        self.geometry = Geometry(self.drawing, placement, self.on_top, self._last)
-        self._last = self.geometry
+        if self._wiring.drawing is not self.drawing:
+            self._wiring = Wiring(self.drawing)
+        self.geometry = Geometry(self.drawing, placement, self.on_top, self._wiring)
         self.refresh()
         self.lifted: tuple[frozenset[int], frozenset[int]] = frozenset(), frozenset()
         self.boxes = self._boxes()

@@ -11,6 +11,7 @@ from bnedit.ui.canvas.network_view import NetworkView
 from bnedit.ui.canvas.picking import Pickable
 from bnedit.ui.painting.cards import rows_around
 from bnedit.ui.painting.faces import PADDING
+from bnedit.ui.painting.geometry import draw_rects
 from bnedit.ui.painting.scene import box_rect
 
 
@@ -44,8 +45,8 @@ class RubberBand(Gesture):
         accent = theme.colours().accent
         painter.setPen(QPen(accent, 0))
         painter.setBrush(theme.with_alpha(accent, 0.1))
-        caught = self.canvas.scene.geometry.rects(self._caught()[0])
-        painter.drawRects([QRectF(self.start, self.point).normalized(), *caught])
+        painter.drawRect(QRectF(self.start, self.point).normalized())
+        draw_rects(painter, self.canvas.scene.geometry.extents[self._caught()[0]])
 
 
 class ScrollStates(Gesture):
