@@ -92,7 +92,7 @@ def _zoom(window: Window, factor: float) -> Callable[[], object]:
 
 def _dragging(window: Window, name: str) -> Gestures:
     canvas: Any = window.extensions.canvas
-    yield "fit", canvas.fit
+    yield "fit", window.action("canvas.fit").trigger
     start = canvas.view().map(canvas.scene.geometry.rect(name).center()).toPoint()
     end, left = start + QPoint(30, 20), Qt.MouseButton.LeftButton
     yield "press on one", partial(QTest.mousePress, canvas, left, pos=start)

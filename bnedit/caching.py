@@ -1,4 +1,4 @@
-"""A `cached_property` that takes no lock.
+"""Values that are worked out once. This `cached_property` takes no lock.
 
 Before Python 3.12 the standard one holds a single lock for all instances, so the window can wait
 for a small table while a worker computes a large one.
@@ -7,9 +7,13 @@ for a small table while a worker computes a large one.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar
 
-__all__ = ["cached_property"]
+__all__ = ["cached_by_nodes", "cached_property"]
+
+N = TypeVar("N")
+T = TypeVar("T")
 
 if TYPE_CHECKING:
     from functools import cached_property  # noqa: TID251
@@ -28,3 +32,17 @@ else:
             if instance is None:
                 return self
             return instance.__dict__.setdefault(self._name, self._compute(instance))
+
+
+def cached_by_nodes(compute: Callable[[N], T]) -> Callable[[N], T]:
+    """For a function of a network that reads only its nodes. The network holds the value."""
+    key = f"{compute.__module__}.{compute.__name__}"
+
+    @wraps(compute)
+    def cached(net: Any) -> T:
+        known: tuple[object, T] | None = vars(net).get(key)
+        if known is None or known[0] is not net.nodes:
+            known = vars(net)[key] = net.nodes, compute(net)
+        return known[1]
+
+    return cached

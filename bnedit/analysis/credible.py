@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnedit.caching import cached_by_nodes
 from bnedit.displayed import Displayed
 from bnedit.formats.report import listed
 from bnedit.inference import Engine
@@ -83,6 +84,7 @@ class CredibleIntervals(Displayed):
         return f"{text}."
 
 
+@cached_by_nodes
 def has_intervals(net: Network) -> bool:
     tables = (node.definition for node in net.nodes.values())
     return any(isinstance(table, Table) and table.has_sample_sizes for table in tables)

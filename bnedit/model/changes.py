@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from bnedit.caching import cached_property
 from bnedit.model.edit_record import EditRecord, followed
+from bnedit.model.frozen import FrozenDict
 from bnedit.model.network import Network
 from bnedit.model.node import Node
 
@@ -28,8 +30,6 @@ class Changes:
 
     old: Network
     new: Network
-    is_replacement: bool = False
-    """Another model has taken the place of `old`, so no node is kept, whatever its name."""
 
     @cached_property
     def _entries(self) -> list[EditRecord]:
@@ -45,10 +45,10 @@ class Changes:
     @cached_property
     def kept(self) -> Mapping[str, str]:
         """The old name and the new of every node that both networks hold."""
-        if self.is_replacement:
-            return {}
-        names = followed(self.old, (entry.nodes for entry in self._entries))
-        nodes = self.new.nodes
+        nodes, renames = self.new.nodes, [entry.nodes for entry in self._entries if entry.nodes]
+        if not renames:
+            return {name: name for name in self.old if name in nodes}
+        names = followed(self.old, renames)
         return {old: new for old, new in names.items() if new in nodes}
 
     @cached_property
@@ -56,13 +56,13 @@ class Changes:
         if self._has_same_names:
             return ()
         kept = set(self.kept.values())
-        return tuple(name for name in self.new if name not in kept)
+        return tuple(filterfalse(kept.__contains__, self.new))
 
     @cached_property
     def removed(self) -> tuple[str, ...]:
         if self._has_same_names:
             return ()
-        return tuple(name for name in self.old if name not in self.kept)
+        return tuple(filterfalse(self.kept.__contains__, self.old))
 
     @cached_property
     def renamed(self) -> Mapping[str, str]:
@@ -92,7 +92,7 @@ class Changes:
         """The usual case, in which no name needs to be followed."""
         old, new = self.old.nodes, self.new.nodes
         renames = any(entry.nodes for entry in self._entries)
-        return not self.is_replacement and (old is new or (not renames and list(old) == list(new)))
+        return old is new or (not renames and list(old) == list(new))
 
     @cached_property
     def _replaced(self) -> list[tuple[Node, Node]]:
@@ -176,6 +176,8 @@ class Changes:
     @cached_property
     def affects_graph(self) -> bool:
         """Whether the names of the nodes, their order or the arrows differ."""
+        if self.old.nodes is not self.new.nodes and list(self.old) != list(self.new):
+            return True
         return bool(self.added or self.removed or self.renamed or self.rewired or self.reordered)
 
     @property
@@ -229,3 +231,10 @@ class Changes:
         shown = ("added", "removed", "renamed", "restated", "rewired", "renumbered", "notices")
         found = [f"{name}={value!r}" for name in shown if (value := getattr(self, name))]
         return f"<Changes {', '.join(found) or sorted(self.parts)}>"
+
+
+class Replacement(Changes):
+    """Another model has taken the place of `old`, so no node is kept, whatever its name."""
+
+    kept = FrozenDict[str, str]()
+    _has_same_names = False

@@ -105,15 +105,19 @@ class Session(QObject):
 
     def load(self, network: Network) -> None:
         """Start afresh on another network, with nothing to undo."""
+        from bnedit.model.changes import Replacement
+
         window_first()
         self.cancel_edits()
         self.select(())
         self._overlays.clear()
         self._merge_overlays()
-        self.history, self._just_made = History(network), None
+        for last in (self.history, self._solver):
+            self._free_later(last, len(self.network))
+        self.history, self._just_made, self._solver = History(network), None, None
         self.result = self.shown = Result(network)
         self.step, self.filtered = 0, False
-        self._announce(model.Changes(self.network, network, is_replacement=True))
+        self._announce(Replacement(self.network, network), is_new=True)
         self.result_changed.emit()
         self.shown_changed.emit()
         self.loaded.emit()
@@ -232,9 +236,8 @@ class Session(QObject):
         while len(done) > at:
             self.undo()
 
-    def _announce(self, changes: Changes) -> None:
+    def _announce(self, changes: Changes, is_new: bool = False) -> None:
         window_first()
-        is_new = changes.is_replacement
         if changes.new is changes.old and not is_new:
             return
         self.network = changes.new
@@ -344,9 +347,12 @@ class Session(QObject):
 
         last, self._solver = self._solver, solver_for(self.network, self._solver)
         if last is not None and last is not self._solver:
-            # Freeing its circuits takes as long as an edit, so this step holds it a turn longer.
-            self._freeing.add(lambda: last, len(last.network))
+            self._free_later(last, len(last.network))
         return self._solver
+
+    def _free_later(self, last: object, size: int) -> None:
+        """Freeing a large network or its circuits takes as long as an edit."""
+        self._freeing.add(lambda: last, size)
 
     @property
     def engine(self) -> Engine:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
 from typing import NamedTuple, assert_never
 
 import numpy as np
 
+from bnedit.caching import cached_by_nodes
 from bnedit.model import (
     Decision,
     Definition,
@@ -43,16 +45,20 @@ class Waiting:
     def counts(self, net: Network) -> dict[str, Count]:
         """For each node with rows to fill, parents first."""
         known, idle = {}, idle_clones(net)
-        for name in net.order:
+        for name in filterfalse(idle.__contains__, _with_rows_to_fill(net)):
             table = net[name].definition
-            if not table.has_rows_to_fill or name in idle:
-                continue
             if name in self._known and self._known[name][0] is table:
                 known[name] = self._known[name]
             else:
                 known[name] = table, _count(table)
         self._known = known
         return {name: count for name, (_, count) in known.items()}
+
+
+@cached_by_nodes
+def _with_rows_to_fill(net: Network) -> list[str]:
+    nodes = net.nodes
+    return [name for name in net.order if nodes[name].definition.has_rows_to_fill]
 
 
 def _count(definition: Definition) -> Count:

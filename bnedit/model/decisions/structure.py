@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 
+from bnedit.caching import cached_by_nodes
 from bnedit.model.definitions import Decision, Utility, UtilitySum, Valued
 from bnedit.model.edits.texts import bound_formula
 from bnedit.model.errors import IllFormed
@@ -12,6 +13,7 @@ from bnedit.model.network import Network
 from bnedit.model.node import Node
 
 
+@cached_by_nodes
 def is_influence_diagram(net: Network) -> bool:
     one_of_each_kind = {type(node.definition): node for node in net.nodes.values()}
     return any(node.is_decision or node.is_utility for node in one_of_each_kind.values())
@@ -19,6 +21,8 @@ def is_influence_diagram(net: Network) -> bool:
 
 def decision_order(net: Network) -> tuple[str, ...]:
     """The decisions in the order in which they are made: by the arrows, and else as listed."""
+    if not is_influence_diagram(net):
+        return ()
     nodes = net.nodes
     if list(net.order) == list(nodes):
         return tuple([name for name, node in nodes.items() if type(node.definition) is Decision])
@@ -82,6 +86,8 @@ def utility_unit(net: Network, name: str | None = None) -> str:
 
 def diagram_faults(net: Network) -> dict[str, str]:
     """For each node that keeps the diagram from being solved, a sentence that says why."""
+    if not is_influence_diagram(net):
+        return {}
     nodes = _utilities(net)
     utilities = {node.name for node in nodes}
     faults = {

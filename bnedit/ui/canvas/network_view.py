@@ -219,7 +219,7 @@ class NetworkView(Viewport):
             and not (self.focus.is_on or self.picked)
         ):
             self.scene_changing.emit()
-            ahead = partial(scene.draw_ahead, net), scene.measure_ahead
+            ahead = scene.steps_ahead(net, scene.geometry.detail)
             self.catching_up.start(*ahead, self.show_network)
         else:
             self.show_network()
@@ -241,8 +241,7 @@ class NetworkView(Viewport):
         nodes = list(net.drawn.values())
         parts = (nodes[at : at + _PLANS_A_TURN] for at in range(0, len(nodes), _PLANS_A_TURN))
         plans = (partial(scene.zoom.plan_ahead, some) for some in parts)
-        ahead = partial(scene.draw_ahead, net), partial(scene.measure_ahead, Detail.NAME)
-        self.catching_up.start(*plans, *ahead, self.show_network)
+        self.catching_up.start(*plans, *scene.steps_ahead(net, Detail.NAME), self.show_network)
 
     def _fit_new(self) -> None:
         self._is_new = False

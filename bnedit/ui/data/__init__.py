@@ -20,6 +20,7 @@ from bnedit.ui.turns import Turns
 from bnedit.ui.workspace import CASES
 
 if TYPE_CHECKING:
+    from bnedit.ui.data.arrows_task import ArrowsTask
     from bnedit.ui.data.source import Source
     from bnedit.ui.data.view import DataView
     from bnedit.ui.window import Window
@@ -64,10 +65,16 @@ def install(window: Window) -> None:
         window.track(Recounter(cases).runner, "Counting again…")
         return cases
 
+    @cache
+    def arrows_task() -> ArrowsTask:
+        from bnedit.ui.data.arrows_task import ArrowsTask
+
+        return ArrowsTask(source())
+
     def make_view() -> QWidget:
         from bnedit.ui.data.view import DataView
 
-        return DataView(window, source(), choose_file)
+        return DataView(window, arrows_task(), choose_file)
 
     def make_dock() -> QWidget:
         from bnedit.ui.data.cases_grid import CasesGrid
@@ -80,6 +87,7 @@ def install(window: Window) -> None:
         def finish(_: object) -> None:
             size = len(window.session.network)
             opening.add(lambda: importlib.import_module(f"{__name__}.view"), size)
+            opening.add(arrows_task, size)
             opening.add(lambda: window.page(VIEW), size)
             opening.add(lambda: then(cast("DataView", window.show_page(VIEW))), size)
 

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Mapping
 from itertools import compress
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDoubleSpinBox,
-    QListWidget,
-    QListWidgetItem,
+    QListView,
     QSlider,
     QWidget,
 )
 
 from bnedit.model import Network
+from bnedit.ui.grid.delegate import Index
 from bnedit.ui.widgets import Label, row
 
 
@@ -111,7 +111,16 @@ class _Slider(QSlider):
         event.ignore()
 
 
-class Ticks(QListWidget):
+class _TickedTexts(QStringListModel):
+    ticks: list[bool]
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.CheckStateRole:
+            return Qt.CheckState.Checked if self.ticks[index.row()] else Qt.CheckState.Unchecked
+        return super().data(index, role)
+
+
+class Ticks(QListView):
     """Nodes to tick. A click anywhere on a line toggles it, and with Shift all since the last."""
 
     changed = Signal()
@@ -120,31 +129,30 @@ class Ticks(QListWidget):
         super().__init__()
         self.setAccessibleName(accessible_name)
         self.setUniformItemSizes(True)
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self._texts: dict[str, str] = {}
-        self._ticks: list[bool] = []
+        self._lines = _TickedTexts(self)
+        self._lines.ticks = []
+        self.setModel(self._lines)
         self._decided: dict[str, bool] = {}
         self._last_row = 0
-        self.itemClicked.connect(self._toggle)
+        self.clicked.connect(self._toggle)
 
     @property
     def ticked(self) -> list[str]:
-        return list(compress(self._texts, self._ticks))
+        return list(compress(self._texts, self._lines.ticks))
 
     def offer(self, texts: Mapping[str, str], usual: Iterable[str]) -> None:
         """Those in `usual` are ticked, unless the user has decided otherwise."""
-        if texts != self._texts:
-            self._texts, self._ticks = dict(texts), [True] * len(texts)
-            self.clear()
-            blank = QListWidgetItem()
-            blank.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
-            blank.setCheckState(Qt.CheckState.Checked)
-            for text in texts.values():
-                item = blank.clone()
-                item.setText(text)
-                self.addItem(item)
-        ticked = set(usual)
-        for index, name in enumerate(texts):
-            self._set(index, self._decided.get(name, name in ticked))
+        ticked, lines = set(usual), self._lines
+        ticks = [self._decided.get(name, name in ticked) for name in texts]
+        if list(texts.items()) != list(self._texts.items()):
+            lines.setStringList([])
+            self._texts, lines.ticks = dict(texts), ticks
+            lines.setStringList(list(texts.values()))
+        elif ticks != lines.ticks:
+            lines.ticks = ticks
+            lines.dataChanged.emit(lines.index(0), lines.index(len(ticks) - 1))
 
     def forget(self) -> None:
         self._decided = {}
@@ -156,27 +164,18 @@ class Ticks(QListWidget):
         self.changed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and self.currentItem() is not None:
-            self._toggle(self.currentItem())
+        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
+            self._toggle(self.currentIndex())
         else:
             super().keyPressEvent(event)
 
-    def _set(self, index: int, ticked: bool) -> None:
-        if ticked != self._ticks[index]:
-            self._ticks[index] = ticked
-            self.item(index).setCheckState(
-                Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
-            )
-
-    def _toggle(self, item: QListWidgetItem) -> None:
-        ticked = item.checkState() != Qt.CheckState.Checked
-        names, at = [*self._texts], self.row(item)
+    def _toggle(self, index: Index) -> None:
+        names, at = [*self._texts], index.row()
         is_run = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
         first, last = sorted((at, min(self._last_row, len(names) - 1) if is_run else at))
-        for index in range(first, last + 1):
-            self._decided[names[index]] = ticked
-            self._set(index, ticked)
+        self._decided |= dict.fromkeys(names[first : last + 1], not self._lines.ticks[at])
         self._last_row = at
+        self.offer(self._texts, self.ticked)
         self.changed.emit()
 
 

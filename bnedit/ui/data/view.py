@@ -20,7 +20,6 @@ from bnedit.ui.data.questions import Questions
 from bnedit.ui.data.remembered import RememberedFile
 from bnedit.ui.data.sample_task import SampleTask
 from bnedit.ui.data.score_task import ScoreTask
-from bnedit.ui.data.source import Source
 from bnedit.ui.data.tables_task import TablesTask
 from bnedit.ui.data.task import Task
 from bnedit.ui.data.validate_task import ValidateTask
@@ -45,10 +44,10 @@ _TASK_WIDTH = 380
 
 
 class DataView(QWidget):
-    def __init__(self, window: Window, source: Source, choose_file: Callable[[], None]) -> None:
+    def __init__(self, window: Window, arrows: ArrowsTask, choose_file: Callable[[], None]) -> None:
         super().__init__()
-        self._window, self.source = window, source
-        self.tables, self.arrows = TablesTask(source), ArrowsTask(source)
+        self._window, self.source = window, (source := arrows.source)
+        self.tables, self.arrows = TablesTask(source), arrows
         self.score = ScoreTask(source, window.ask_save_path)
         self.validate = ValidateTask(source, self.tables, self.arrows, window.ask_save_path)
         self.sample = SampleTask(source, window.ask_save_path)

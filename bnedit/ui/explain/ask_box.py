@@ -34,16 +34,18 @@ class AskBox(QuestionEdit):
     def _suggest(self, changes: Changes) -> None:
         """Show the form of a question with the network's own names."""
         if changes.affects_priors:
+            from bnedit.model.decisions.structure import is_influence_diagram
             from bnedit.model.language import quote_name
 
             net = changes.new
-            arrows = (arrow for arrow in reversed(net.arrows) if not net[arrow[1]].is_utility)
+            effects = (node for node in [*net.nodes.values()][::-1] if not node.is_utility)
+            arrows = ((parent, node.name) for node in effects for parent in node.parents[::-1])
             arrows = (arrow for arrow in arrows if net.hidden.keys().isdisjoint(arrow))
             cause, effect = next(arrows, ("A", "B"))
             letter = "E" if cause in net and net[cause].is_quantity else "P"
             test = " > 1" if effect in net and net[effect].is_quantity else ""
             example = f"{letter}({quote_name(cause)} | {quote_name(effect)}{test})"
-            for node in net.drawn.values():
+            for node in net.drawn.values() if is_influence_diagram(net) else ():
                 if node.is_decision:
                     example = f"EU({quote_name(node.name)} = {quote_name(node.states[0])})"
                     break

@@ -10,6 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from bnedit.layout.drawing import Presence
+from bnedit.model.decisions.structure import decision_order
 from bnedit.model.diagram import Arrow
 from bnedit.model.provenance import Support
 from bnedit.ui import theme
@@ -55,7 +56,7 @@ def arrow_styles(scene: Scene) -> dict[Arrow, ArrowStyle]:
             if (link := (item_of.get(parent, ""), item_of.get(child, ""))) in links:
                 styles[link] = styles[link]._replace(**changes)  # type: ignore[arg-type]
 
-    informed = (node for node in scene.network.nodes.values() if node.is_decision)
+    informed = map(scene.network.__getitem__, decision_order(scene.network))
     informing = {
         (scene.network.drawn_name(parent), node.name)
         for node in informed

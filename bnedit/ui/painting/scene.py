@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import QRectF
 
@@ -41,15 +41,22 @@ class Scene(CardMaker):
         self._wiring = Wiring(self.drawing)
         self.reset_geometry()
 
-    def draw_ahead(self, net: Network) -> None:
-        """Do a part of the work of `set_network` beforehand. Nothing that is shown changes."""
-        self._ahead = net, self._drawn(net, (self.network, self.drawing))
+    def steps_ahead(self, net: Network, detail: Detail) -> list[Callable[[], object]]:
+        """Parts of `set_network` for cards of this detail. They change nothing that is shown."""
 
-    def measure_ahead(self, detail: Detail | None = None) -> None:
-        """Another part, after `draw_ahead`. By default cards are expected to keep their detail."""
-        if self._ahead is not None:
-            self.zoom.measure(self._ahead[1], detail or self.geometry.detail)
-            self._wiring = Wiring(self._ahead[1])
+        def draw() -> None:
+            self._ahead = net, self._drawn(net, (self.network, self.drawing))
+
+        def wire() -> None:
+            if self._ahead is not None:
+                self.zoom.follow(self._ahead[1])
+                self._wiring = Wiring(self._ahead[1])
+
+        def measure() -> None:
+            if self._ahead is not None:
+                self.zoom.measure(self._ahead[1], detail)
+
+        return [draw, wire, measure]
 
     def set_network(self, net: Network) -> None:
         old, self.network = self.network, net

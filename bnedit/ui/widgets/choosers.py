@@ -10,6 +10,8 @@ from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QListView
 
+from bnedit.ui.turns import Turns
+
 if TYPE_CHECKING:
     from bnedit.model import Changes, Node
     from bnedit.ui.session import Session
@@ -44,7 +46,7 @@ class NodeChooser(_Chooser):
         super().__init__(placeholder)
         self._session, self._accept = session, accept
         self._labels: dict[str, str] = {}
-        self._is_outdated = False
+        self._is_outdated, self._refilling = True, Turns(self)
         self.name: str | None = None
         self._texts = QStringListModel(self)
         self.setModel(self._texts)
@@ -59,10 +61,10 @@ class NodeChooser(_Chooser):
         self._editor = editor
         self.activated.connect(self._choose)
         session.network_changed.connect(self._follow)
-        self.refill()
+        self._refill_soon()
 
     def set_name(self, name: str | None) -> None:
-        if self._is_outdated:
+        if self._is_outdated and name is not None:
             self.name = name
             self.refill()
         self.name = name if name in self._labels else None
@@ -73,6 +75,7 @@ class NodeChooser(_Chooser):
     def refill(self) -> None:
         """Offer the nodes that `accept` takes now."""
         self._is_outdated = False
+        self._refilling.cancel()
         nodes = list(filter(self._accept, self._session.network.drawn.values()))
         uses = Counter(node.label for node in nodes)
         labels = {
@@ -84,7 +87,11 @@ class NodeChooser(_Chooser):
             self._texts.setStringList(list(labels.values()))
         self.set_name(self.name)
 
+    def _refill_soon(self) -> None:
+        self._refilling.add(self.refill, len(self._session.network))
+
     def focusInEvent(self, event: QFocusEvent) -> None:
+        self._refilling.finish()
         super().focusInEvent(event)
         QTimer.singleShot(0, self._editor, self._editor.selectAll)
 
@@ -93,11 +100,11 @@ class NodeChooser(_Chooser):
             self.name = self.name and changes.kept.get(self.name)
             self._is_outdated = True
             if self.isVisible():
-                self.refill()
+                self._refill_soon()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._is_outdated:
-            self.refill()
+            self._refill_soon()
         super().showEvent(event)
 
     def _take_typed_name(self) -> None:
