@@ -7,6 +7,8 @@ import pytest
 
 import bnedit
 from bnedit import Changes, Network, Node, edits
+from bnedit.caching import cached_by_nodes
+from bnedit.model.changes import Replacement
 
 
 @pytest.fixture
@@ -115,3 +117,17 @@ def test_the_record_is_no_part_of_the_value_and_holds_no_network(net):
     assert back == net
     assert b"Told" not in pickle.dumps(back)
     assert pickle.loads(pickle.dumps(back)) == net
+
+
+def test_a_replacement_keeps_no_node_even_of_the_same_name(net):
+    changes = Replacement(net, net)
+    assert changes.added == changes.removed == tuple(net)
+    assert changes.follow(net) == () and changes.affects_answers
+
+
+def test_what_is_cached_by_nodes_outlives_a_finding_but_not_an_edit(net):
+    calls = []
+    first_cell = cached_by_nodes(lambda net: calls.append(net) or net["Rain"].table.flat[0])
+    assert first_cell(net) == first_cell(edits.set_finding(net, "Rain", "yes")) != 0.125
+    assert len(calls) == 1
+    assert first_cell(edits.set_probability(net, "Rain", 0, 0, 0.125)) == 0.125

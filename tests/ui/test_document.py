@@ -347,6 +347,14 @@ def test_a_reload_that_makes_nodes_taller_leaves_nothing_to_save(window, opened)
     assert not window.isWindowModified()
 
 
+def test_a_reload_keeps_the_very_nodes_that_did_not_change(window, opened):
+    before = window.session.network
+    bnedit.save(with_rain(before, 0.7), opened)
+    window.action("file.reload").trigger()
+    settle()
+    assert [n for n in before if window.session.network[n] is not before[n]] == ["Rain"]
+
+
 def test_a_change_by_a_script_is_reloaded_keeping_view_and_findings(window, hands, opened, qtbot):
     hands.click_state("Cloudy", "yes")
     hands.wheel(QPoint(300, 200), -2)

@@ -3,12 +3,15 @@
 from functools import partial
 
 import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from bnedit import edits
 from bnedit.formats import example
 from bnedit.layout import place_missing
 from bnedit.layout.drawing import draw
 from bnedit.ui import turns
+from bnedit.ui.widgets.choosers import NodeChooser
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +48,27 @@ def test_what_is_pasted_is_selected_once_it_is_drawn(sprinkler, session, hands):
     hands.keys("Ctrl+C", "Ctrl+V")
     (added,) = set(session.network) - set(sprinkler)
     assert hands.canvas.selected_nodes() == [added]
+
+
+def test_a_dropped_node_is_drawn_later_and_found_under_the_pointer(sprinkler, session, hands):
+    canvas, start, scene = hands.canvas, hands.title("Rain"), hands.canvas.scene
+    hands.hold(start, end := start + QPoint(40, 30))
+    QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=end)
+    assert scene.network is not session.network
+    hands.settle()
+    assert scene.drawing == draw(session.network)
+    assert canvas.pointer.hover.name == "Rain"
+
+
+def test_a_chooser_follows_later_unless_it_is_asked_for_a_node(sprinkler, session, window, settle):
+    chooser = NodeChooser(session)
+    chooser.setParent(window)
+    chooser.show()
+    chooser.set_name("Rain")
+    rename(session, "Rain", "Storm")
+    assert chooser.name == "Storm"
+    settle()
+    assert (chooser.currentText(), chooser.count()) == ("Storm", len(sprinkler))
 
 
 def test_steps_for_one_network_never_reach_the_next(sprinkler, session, canvas, show):

@@ -75,7 +75,7 @@ def click_row(settle):
 
     def click_row(view, row):
         if isinstance(row, str):
-            row = view.row(view.findItems(row, Qt.MatchFlag.MatchExactly)[0])
+            row = view.model().stringList().index(row)
         point = view.visualRect(view.model().index(row, 0)).center()
         QTest.mouseClick(view.viewport(), LEFT, pos=point)
         settle()
