@@ -1,6 +1,6 @@
 """Exact inference by variable elimination and arithmetic circuits; else by sampling.
 
-A tiny network's joint table is enumerated (`circuit/enumeration`). An easy one-off sum goes to
+A small network's joint table is enumerated (`circuit/enumeration`). Easy one-off sums go to
 `buckets`, and any other to `elimination`, on a dtree from `planning`. Repeated questions get a
 circuit, first a direct and then a tuned one (`circuit_cache`). Many cases go to `batches`, and what
 is past the limits to `conditioning` or `approximate`. A pass that underflows is run again in

@@ -302,6 +302,9 @@ class Reader:
                 raise self.error(part, f"This is arithmetic, not an event. {_MEANT_BY[operator]}")
             case Compare() | Call() | If() if self._is_measured(part) and is_condition(part):
                 return self._probed(part)
+            case Compare("=", Variable(name), State(_, state)):
+                node = self.net[name]
+                return Condition((name,), np.arange(len(node.states)) == node.index(state))
             case Compare(operator, left, right) if operator in EQUALITIES:
                 self._check_value(left, right)
                 self._check_value(right, left)
