@@ -54,12 +54,12 @@ _SECONDS_TO_END_A_STEP = 15
 _EM_SMOOTHING = 1e-4
 
 
-def networks(job: str) -> Iterator[tuple[str, Network]]:
-    for name in (
-        (*PEER_NETWORKS, "link", "munin1") if job == "score" else ("alarm", "hepar2", "andes")
-    ):
-        yield name, bnedit.load(shared_path(name)).replace(title=name)
-    yield "generated", generated(50, seed=2718, reach=8).replace(title="generated")
+def networks(job: str, only: list[str]) -> Iterator[tuple[str, Network]]:
+    usual = (*PEER_NETWORKS, "link", "munin1") if job == "score" else ("alarm", "hepar2", "andes")
+    for name in only or (*usual, "generated"):
+        is_made = name == "generated"
+        net = generated(50, seed=2718, reach=8) if is_made else bnedit.load(shared_path(name))
+        yield name, net.replace(title=name)
 
 
 def cases_file(folder: Path, net: Network, count: int, missing: float = 0) -> tuple[str, Cases]:
@@ -120,7 +120,7 @@ def em(folder: Path, net: Network, scale: float) -> Row:
     pyAgrum looks at its time limit only between steps, so it runs in a process that can be ended.
     If it has nothing to show by then, bnedit is timed to the end and the ratio is a lower bound.
     """
-    count, patience = _EM_CASES_AND_SECONDS[net.title]
+    count, patience = _EM_CASES_AND_SECONDS.get(net.title, (100, 10))
     count = round(count * scale)
     path, cases = cases_file(folder, net, count, missing=0.2)
     blank = Network(Node(node.name, node.states, node.parents) for node in net.nodes.values())
@@ -327,18 +327,17 @@ JOBS: dict[str, tuple[Callable[[Path, Network, float], Row], str, list[str]]] = 
 
 
 def rows(job: str, scale: float, only: list[str]) -> Iterator[Row]:
-    for name, net in networks(job):
-        if name in only or not only:
-            with tempfile.TemporaryDirectory() as folder:
-                size, ours, theirs, *checks = JOBS[job][0](Path(folder), net, scale)
-            yield [name, f"{size:,}", ours, theirs, theirs / ours, *checks]  # type: ignore[operator]
+    for name, net in networks(job, only):
+        with tempfile.TemporaryDirectory() as folder:
+            size, ours, theirs, *checks = JOBS[job][0](Path(folder), net, scale)
+        yield [name, f"{size:,}", ours, theirs, theirs / ours, *checks]  # type: ignore[operator]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(JOBS)}, coverage")
     parser.add_argument("--scale", type=float, default=1, help="times the usual number of cases")
-    parser.add_argument("--network", action="append", default=[], help="only these networks")
+    parser.add_argument("--network", action="append", default=[], help="these networks instead")
     args = parser.parse_args()
     warnings.simplefilter("ignore", DataWarning)
     for job in args.jobs or [*JOBS, "coverage"]:
