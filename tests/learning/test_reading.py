@@ -427,4 +427,5 @@ def test_hashed_cells_are_those_that_the_csv_module_reads(file, monkeypatch, see
     quoting = csv.QUOTE_ALL if seed % 2 else csv.QUOTE_MINIMAL
     csv.writer(text, quoting=quoting).writerows([[*"ABCDE"], *zip(*columns, strict=True)])
     found = read_sheet(file(text.getvalue())).columns
-    assert [each.texts[each.codes].tolist() for each in found] == columns
+    assert [[each[row] for row in range(300)] for each in found] == columns
+    assert {len(each.codes) for each in found} == {300}

@@ -24,7 +24,7 @@ _Keys: TypeAlias = NDArray[np.uint64]
 _BYTES_AT_A_TIME = 2**19
 _CELLS_AT_A_TIME = 2**16
 """More leave the processor's cache. With fewer, threads keep waiting for the interpreter."""
-_MOST_TEXTS = 128
+_FEW_TEXTS, _MOST_TEXTS = 64, 128
 _LONGEST_TEXT = 64
 _SCATTER, _STIR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _MARGIN = bytes(8) + b"\n"
@@ -136,16 +136,19 @@ class CellHasher:
         return keys
 
     def _add(self, lines: bytes, edges: Ints, cells: Ints) -> _Keys:
-        """The codes of the new texts in these cells."""
-        places = (cells % len(self._known), edges[cells] + 9, edges[cells + 1] + 8)
-        codes = []
-        for column, start, end in zip(*(each.tolist() for each in places), strict=True):
-            codes.append(code := len(self._known[column]))
-            if code < _MOST_TEXTS:
-                self._known[column] += (lines[start:end].decode(),)
-            else:
-                self._usable[column] = False
-        return np.array(codes, np.uint64)
+        """The codes of the new texts in these cells; too large where a column is given up."""
+        width, codes = len(self._known), np.full(len(cells), _MOST_TEXTS, np.uint64)
+        columns, rows = cells % width, len(edges) // width
+        # A new text in most rows is the sign of measurements, which are given up at once.
+        most = min(max(rows * 0.7, _FEW_TEXTS), _MOST_TEXTS)
+        self._usable &= np.bincount(columns, minlength=width) <= most
+        kept = self._usable[columns].nonzero()[0]
+        places = (kept, columns[kept], edges[cells[kept]] + 9, edges[cells[kept] + 1] + 8)
+        for place, column, start, end in zip(*(each.tolist() for each in places), strict=True):
+            codes[place] = len(self._known[column])
+            self._known[column] += (lines[start:end].decode(),)
+        self._usable[columns[codes >= _MOST_TEXTS]] = False
+        return codes
 
 
 def _stirred(keys: _Keys) -> _Keys:
