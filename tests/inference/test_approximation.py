@@ -5,10 +5,19 @@ import pytest
 
 from benchmarks.wide_networks import dense, diagnosis, drawn_findings, grid, positives, some
 from bnedit import Belief, Engine, Node, TooLarge
-from bnedit.inference.approximate import Approximation, exact_parts, folding, proposals, sampler
+from bnedit.inference.approximate import (
+    Approximation,
+    exact_parts,
+    folding,
+    proposals,
+    sampler,
+    smc,
+)
+from bnedit.inference.approximate.particles import Conditional
 from bnedit.inference.elimination import EliminationQuery
 from bnedit.inference.evidence import IndexedEvidence
 from bnedit.inference.factor_graph import FactorGraph
+from bnedit.inference.factors import Factor
 from bnedit.model import no_progress
 from tests.support.enumeration import joint_table, marginal
 from tests.support.findings import possible_findings
@@ -116,6 +125,55 @@ def test_margins_cover_the_truth(approximation, net, findings):
                 abs(beliefs.array(name) - truth.array(name))[0] <= beliefs.margin(name)[0]
             )
     assert np.mean(inside) >= 0.9
+
+
+@pytest.mark.parametrize("spread", [1, 200])
+@pytest.mark.parametrize("count", [100, 5000])
+def test_masses_are_the_product_of_the_factors_however_far_apart(spread, count):
+    rng, sizes = np.random.default_rng(0), [3, 2, 200, 5, 70]
+    scopes = [(1, 0), (0, 2, 4), (3, 0, 1), (0,)]
+    factors = [Factor(s, spread * rng.normal(size=[sizes[v] for v in s])) for s in scopes]
+    factors[0].values[1, 2] = -np.inf
+    states = np.array([rng.integers(size, size=count) for size in sizes], np.int16)
+    masses, top = Conditional(0, factors).masses(states)
+    rows = [np.arange(3)[:, None], *states[1:]]
+    truth = sum(values[tuple(rows[v] for v in scope)] for scope, values in factors)
+    assert np.log(masses.sum(axis=0)) + top == pytest.approx(np.logaddexp.reduce(truth), abs=1e-3)
+    assert np.array_equal(masses.argmax(axis=0), truth.argmax(axis=0))
+    assert not masses[truth == -np.inf].any()
+
+
+def test_the_few_particles_that_are_kept_are_whole_cases_of_the_posterior(monkeypatch):
+    monkeypatch.setattr(proposals, "_FIRST_CELLS", 4)
+    monkeypatch.setattr(smc, "_RESAMPLE_BELOW", 1)
+    net = dense(70, 3, certain=0.6, seed=2)
+    findings = drawn_findings(net, some(net, 0.4))
+    model = folding.FoldedModel(approximation_of(net, findings)._asked, ())
+    proposal = proposals.Proposal(model, np.random.default_rng(0), no_progress, passes=2)
+    kept, truth = proposal.run(16, 8192, 256), Engine(net).infer(findings)
+    assert kept.survival < 0.5
+    assert all(logs[tuple(kept.states[list(s)])].min() > -np.inf for s, logs in model.factors)
+    assert np.mean(kept.log_totals) + model.log_constant == pytest.approx(
+        truth.log_evidence, abs=0.1
+    )
+    for variable in model.variables:
+        assert kept.states[variable].mean() == pytest.approx(truth[f"N{variable}"]["s1"], abs=0.05)
+
+
+def test_estimates_rougher_than_one_that_was_shown_wait_unless_they_are_the_last(monkeypatch):
+    monkeypatch.setattr(exact_parts, "marginals", refuse)
+    monkeypatch.setattr("bnedit.inference.approximate.estimates._FIRST_WORK", 1e6)
+    monkeypatch.setattr("bnedit.inference.approximate.estimates._FIRST_SHARE", 0)
+    net = grid(7, certain=0.75)
+    findings = drawn_findings(net, some(net, 0.2))
+    every = [
+        b.widest_margin for b in approximation_of(net, findings, 20_000).improving_beliefs(None)
+    ]
+    shown = approximation_of(net, findings, 20_000)
+    shown._shown_margin = every[0] / 2
+    assert next(shown.improving_beliefs(None)).widest_margin < every[0] / 2
+    shown._shown_margin = 0
+    assert len(list(shown.improving_beliefs(None))) == 1
 
 
 def test_a_small_mode_that_loopy_messages_hide_is_found(monkeypatch):

@@ -6,8 +6,6 @@ import heapq
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from bnedit.model.progress import paced
-
 
 def bounded_order(
     scopes: Iterable[Collection[int]],
@@ -32,7 +30,7 @@ def bounded_order(
     order: list[int] = []
     touched: Iterable[int] = list(neighbours)
     while neighbours:
-        for variable in paced(touched):
+        for variable in touched:
             around = neighbours[variable]
             if reluctance is None and len(around) > most_around:
                 cells[variable] = -1

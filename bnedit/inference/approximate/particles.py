@@ -19,7 +19,7 @@ LOWEST = -1e30
 """Subtracted in place of a maximum of -inf, which would give NaN."""
 _MANY_PARTICLES = 4096
 """From here on, it pays to prepare tables that are quicker to read."""
-_MERGED_CELLS = 2**12
+_MERGED_CELLS = 2**14
 _LINEAR_RANGE = 70.0
 """Masses whose logarithms differ by less can be multiplied in single precision."""
 CALL_COST = 1200

@@ -17,8 +17,9 @@ _PASSES = 4
 _PILOT_RUNS, _PILOT_PARTICLES = 2, 2000
 _GOOD_ENOUGH, _POOR = 0.5, 0.125
 """Weights that are evener still gain little, and are often so because a small mode is left out."""
-_CAUTIONS = 1, 0.4
-"""The lesser is tried where so few samples survive that they matter more than small modes."""
+_CAUTIONS = 1, 0.7
+"""The lesser is tried where few samples survive. Less still pleases pilots, but gives rare huge
+weights."""
 _WORTHWHILE_GAIN, _FAR_BEHIND = 1.05, 0.8
 
 

@@ -17,6 +17,7 @@ from bnedit.inference.approximate.particles import (
     Cost,
     cost_of,
     draw,
+    scaled_exp,
     systematic_resample,
 )
 from bnedit.inference.factors import Array
@@ -24,7 +25,7 @@ from bnedit.model import Floats, Progress
 
 _RESAMPLE_BELOW = 0.5
 _SPLITS_BETWEEN_CHECKS = 4
-_WEIGHING = 1.1
+_WEIGHING = 1.2
 """The work of drawing, weighing and resampling, over that of drawing."""
 
 
@@ -76,6 +77,7 @@ class SequentialSampler:
         generations: list[tuple[list[int], Array]] = []
         finished: list[int] = []
         log_loss, splits = 0.0, 0
+        logs: Array | float = 0.0
         for step, is_split, last_read in self._steps:
             progress(0)
             masses, top = step.masses(states)
@@ -85,22 +87,19 @@ class SequentialSampler:
             finished += last_read
             if not is_split:
                 continue
-            highest = top if isinstance(top, float) else float(top.max())
-            log_totals += highest
             weights.ravel()[:] *= sums
-            if highest is not top:
-                weights.ravel()[:] *= np.exp(top - highest, dtype=float)
+            logs = logs + top
             splits += 1
             if splits % _SPLITS_BETWEEN_CHECKS:
                 continue
-            log_totals += _normalise(weights)
+            log_totals, logs = log_totals + _normalise(weights, logs), 0.0
             if (share := _effective_share(weights)) < _RESAMPLE_BELOW:
                 chosen = systematic_resample(weights, count, rng)
                 states[list(live)] = states.take(list(live), axis=0).take(chosen, axis=1)
                 generations.append((finished, chosen))
                 finished, log_loss = [], log_loss - math.log(share)
                 weights[:] = 1
-        log_totals += _normalise(weights)
+        log_totals += _normalise(weights, logs)
         weights[log_totals == -np.inf] = 0
         log_loss -= math.log(_effective_share(weights))
         lines = weights.ravel()
@@ -121,12 +120,15 @@ class SequentialSampler:
         return Population(found, weights / kept, log_totals, survival, log_loss)
 
 
-def _normalise(weights: Floats) -> Floats:
-    """Scale each run's weights to a mean of 1, and return the logarithm of the mean before."""
+def _normalise(weights: Floats, logs: Array | float) -> Floats:
+    """Scale each run's `weights * exp(logs)` to a mean of 1. Returns the log of the mean before."""
+    if not isinstance(logs, float):
+        masses, logs = scaled_exp((np.log(weights.ravel()) + logs).reshape(weights.shape).T)
+        weights[:] = masses.T
     means = weights.mean(axis=1)
     weights /= np.where(means > 0, means, 1)[:, None]
-    logs: Floats = np.log(means)
-    return logs
+    log_means: Floats = np.log(means) + logs
+    return log_means
 
 
 def _effective_share(weights: Array) -> float:
