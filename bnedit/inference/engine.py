@@ -359,18 +359,14 @@ class Engine:
         asked = self._variables(names)
         relevant = self._graph.ancestry([*columns, *asked])
         distinct = list(dict.fromkeys(asked))
-        try:
-            batch = batches.Batch(self._graph, columns, len(cases), relevant, distinct, progress)
-            log_totals, posteriors = batch.posteriors(self._tables, progress, targets_only)
-        except TooLarge:
-            if not may_estimate:
-                raise
-            scores = approximate.estimated_scores(
-                self._graph, self._tables, columns, len(cases), names, progress
-            )
-        else:
-            scores = Scores(zip(names, map(posteriors.__getitem__, asked), strict=True))
-            scores.log_evidence, scores.estimated = log_totals, np.zeros(len(cases), bool)
+        batch = batches.Batch(self._graph, columns, len(cases), relevant, distinct, progress)
+        log_totals, posteriors = batch.posteriors(self._tables, targets_only)
+        scores = Scores(zip(names, map(posteriors.__getitem__, asked), strict=True))
+        scores.log_evidence, scores.estimated = log_totals, np.zeros(len(cases), bool)
+        if not may_estimate:
+            batches.require_exact(log_totals)
+        if (rows := np.flatnonzero(np.isnan(log_totals))).size:
+            approximate.fill_in_scores(self._graph, self._tables, columns, scores, rows, progress)
         if targets_only:
             scores.log_evidence = np.where(scores.impossible, -np.inf, np.nan)
         return scores
@@ -390,7 +386,7 @@ class Engine:
 
         def count(parameters: Floats | None) -> Counts:
             tables = list(self._tables) if parameters is None else self._tables_with(parameters)
-            log_totals, flat = batch.counts(tables, cases.weights, progress)
+            log_totals, flat = batch.counts(tables, cases.weights)
             return Counts(self.network, flat, log_totals)
 
         return count

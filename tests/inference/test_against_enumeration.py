@@ -174,24 +174,31 @@ def random_cases(net, rng, count):
 @pytest.fixture(params=["dense", "sliced", "both"])
 def _route(request, monkeypatch):
     """Sends all cases one way, or every other case each way, and checks that it happened."""
-    monkeypatch.setattr(sliced, "_CHUNK_CASES", 40)
-    monkeypatch.setattr(routing, "_OUTLYING", 1.3)
-    monkeypatch.setattr(routing, "_WORTH_PARTING", 0)
-    monkeypatch.setattr(routing.DenseBatch, "time_a_case", lambda *_: 1e9)
+    monkeypatch.setattr(routing, "_SHORT_TIME", math.inf if request.param == "dense" else 0)
+    monkeypatch.setattr(sliced, "CASES_AT_A_TIME", 40)
     pattern = {"dense": [False], "sliced": [True], "both": [True, False]}[request.param]
-    monkeypatch.setattr(routing, "_worth_slicing", lambda fits, *_: np.resize(pattern, len(fits)))
+    if request.param == "both":
+        shares = sliced.SlicedBatch._shares
+
+        def even_rows(self, tables, rows, job, progress):
+            even = rows[rows % 2 == 0]
+            if not len(even):
+                return np.zeros(self._tables.one)
+            return shares(self, tables, even, job, progress)
+
+        monkeypatch.setattr(sliced.SlicedBatch, "_shares", even_rows)
     ran = set()
 
     def watch(kind, method):
         original = getattr(kind, method)
 
         def watched(*arguments):
-            ran.add((kind is routing.SlicedBatch, method))
+            ran.add((kind is sliced.SlicedBatch, method))
             return original(*arguments)
 
         monkeypatch.setattr(kind, method, watched)
 
-    for kind, method in product([routing.DenseBatch, routing.SlicedBatch], ["score", "count"]):
+    for kind, method in product([routing.DenseBatch, sliced.SlicedBatch], ["score", "count"]):
         watch(kind, method)
     yield
     assert ran == set(product(pattern, ["score", "count"]))
@@ -223,9 +230,7 @@ def test_batches_of_cases(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_scores_of_the_targets_only(seed, monkeypatch):
-    monkeypatch.setattr(routing.DenseBatch, "time_a_case", lambda *_: 1e9)
-    monkeypatch.setattr(routing, "_FIXED_STEP_TIME", 10)
-    monkeypatch.setattr(routing, "_WORTH_DIVIDING", 1e9)
+    monkeypatch.setattr(routing, "_SHORT_TIME", 0)
     net = mixed_network(seed, size=7) if seed % 2 else random_network(seed)
     cases, targets = random_cases(net, np.random.default_rng(seed), 90), list(net)[seed % 3 :: 4]
     whole = Engine(net).score(cases, targets)

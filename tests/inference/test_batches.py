@@ -1,16 +1,26 @@
-"""The short cuts of scoring many cases, against one elimination for each case."""
+"""Cases that are each sliced and planned in compiled code, against one answer for each case."""
+
+import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from benchmarks.harness import generated
-from bnedit import Cases, Engine, Network
-from bnedit.inference.batches import patterns, routing, terms
-from bnedit.inference.batches.domains import Domains
+from bnedit import Cancelled, Cases, Engine, Network, Node, TooLarge
+from bnedit.inference.approximate import Approximation
+from bnedit.inference.batches import routing, sliced
+from bnedit.inference.batches.domains import constraints, domains_of
 from bnedit.inference.factor_graph import FactorGraph
-from bnedit.model import no_progress
+from bnedit.inference.parameters import ParameterLayout
 from tests.support.enumeration import joint_table, marginal
 from tests.support.networks import random_network, yes_no
+
+
+@pytest.fixture(autouse=True)
+def _never_short(monkeypatch):
+    monkeypatch.setattr(routing, "_SHORT_TIME", 0)
 
 
 def half_missing(net, count, seed):
@@ -23,49 +33,142 @@ def half_missing(net, count, seed):
     return Cases(drawn.states, codes, drawn.weights)
 
 
+def seen_in(net, cases, row):
+    return {n: net[n].states[c[row]] for n, c in cases.codes.items() if c[row] >= 0}
+
+
 @pytest.mark.parametrize("zeros", [0, 0.6])
 @pytest.mark.parametrize("seed", range(8))
-def test_narrowed_divided_and_stacked_cases_match_enumeration(seed, zeros, monkeypatch):
-    monkeypatch.setattr(routing.DenseBatch, "time_a_case", lambda *_: 1e9)
-    for module, name, value in [
-        (routing, "_WORTH_DIVIDING", 0.05),
-        (routing, "_LEAST_DIVIDED_STEP_TIME", 1),
-        (patterns, "_LEAST_PATTERN_TERMS", 8),
-        (patterns, "LEAST_STACKED_TERMS", 2),
-        (terms, "LEAST_STACKED_TERMS", 2),
-    ]:
-        monkeypatch.setattr(module, name, value)
-    stacks, groups = [], []
-    up, divide = patterns.MissingPattern.up, routing._dividing
-    monkeypatch.setattr(patterns.MissingPattern, "up", lambda *a: stacks.append(1) or up(*a))
-    monkeypatch.setattr(routing, "_dividing", lambda *a: groups.append(1) or divide(*a))
+def test_narrowed_cases_match_enumeration(seed, zeros):
     net = random_network(seed, size=7, fewest_states=2, most_states=5, zeros=zeros)
-    cases, targets = half_missing(net, 130, seed), list(net)[seed % 3 :: 3]
+    cases, targets = half_missing(net, 270, seed), list(net)[seed % 3 :: 3 + seed % 2 * 4]
     scores = Engine(net).score(cases, targets)
-    assert groups and (zeros or stacks)
     for row in range(len(cases)):
-        seen = {n: net[n].states[c[row]] for n, c in cases.codes.items() if c[row] >= 0}
-        joint = joint_table(net, seen)
+        joint = joint_table(net, seen_in(net, cases, row))
         assert np.exp(scores.log_evidence[row]) == pytest.approx(joint.sum(), rel=1e-11, abs=0)
         for name in targets if joint.any() else ():
             assert np.allclose(scores[name][row], marginal(net, joint, name), rtol=0, atol=1e-12)
 
 
-def test_large_steps_are_stacked_by_themselves():
-    net = generated(14, 3, most_parents=3, most_states=12, reach=4)
+@pytest.mark.parametrize(
+    ("net", "few_terms"),
+    [
+        (generated(14, 3, most_parents=3, most_states=12, reach=4), 2**25),
+        (generated(14, 3, most_parents=3, most_states=12, reach=4), 3000),
+        (generated(30, 5, most_parents=6, most_states=3, reach=20), 2**25),
+        (generated(4, 1, most_parents=1, most_states=300), 2**25),
+        (generated(300, 7), 2**25),
+    ],
+)
+def test_large_steps_and_many_steps_match_single_answers(net, few_terms, monkeypatch):
+    monkeypatch.setattr(routing, "_FEW_TERMS", few_terms)
+    monkeypatch.setattr(routing, "_MOST_TERMS", 3 * few_terms)
     engine, cases = Engine(net), half_missing(net, 600, 0)
-    scores = engine.score(cases, ["N7"])
-    for row in range(0, 600, 20):
-        seen = {n: net[n].states[c[row]] for n, c in cases.codes.items() if c[row] >= 0}
-        beliefs = engine.infer(seen, ["N7"])
-        np.testing.assert_allclose(scores["N7"][row], beliefs.array("N7"), atol=1e-12)
+    scores, counts = engine.score(cases, ["N3"]), engine.expected_counts(cases)
+    np.testing.assert_allclose(counts.log_evidence, scores.log_evidence)
+    np.testing.assert_allclose(
+        counts.tables["N3"].reshape(-1, len(net["N3"].states)).sum(axis=0), scores["N3"].sum(axis=0)
+    )
+    for row in range(0, 600, 37):
+        beliefs = engine.infer(seen_in(net, cases, row), ["N3"])
+        np.testing.assert_allclose(scores["N3"][row], beliefs.array("N3"), atol=1e-12)
         assert scores.log_evidence[row] == pytest.approx(beliefs.log_evidence)
 
 
 def test_zeros_and_barren_nodes_close_states():
-    nodes = [yes_no("A", [], 0.5), yes_no("B", ["A"], 0.5, 0), yes_no("C", ["B"], 0.9, 0.1)]
-    net = Network(nodes)
+    net = Network(
+        [
+            Node("A", ["a", "b", "c", "d"], table=[0.25] * 4),
+            Node("B", parents=["A"], table=[[0, 1], [0.5, 0.5], [0.5, 0.5], [0, 1]]),
+            Node("C", parents=["B"], table=[[1, 0], [0.1, 0.9]]),
+        ]
+    )
     graph = FactorGraph(net)
-    domains = Domains(graph, {1: np.array([0, 1, -1]), 2: np.array([-1, -1, 0])}, 3, range(3))
-    domains.narrow(graph.tables_of(net), [0], no_progress)
-    assert [domains.extents[v].tolist() for v in range(3)] == [[1, 2, 2], [1, 1, 2], [1, 1, 1]]
+    rules = constraints(graph, {0: 0, 1: 1, 2: 2}, graph.tables_of(net), [0])
+    codes = np.array([[-1, -1, -1, 0], [0, -1, -1, 0], [-1, -1, 1, -1]])
+    first, extents, ruled_out = domains_of(codes, np.arange(4), rules)
+    assert extents[:, :3].T.tolist() == [[2, 1, 0], [4, 0, 0], [4, 1, 1]]
+    assert (first[0, 0], first[1, 2]) == (1, 1)
+    assert ruled_out[:4].tolist() == [False, False, False, True]
+
+
+def test_findings_that_outweigh_each_other_beyond_a_float_lose_nothing():
+    pros = [yes_no(f"P{at}", ["A"], 0.5, 5e-100) for at in range(8)]
+    cons = [yes_no(f"C{at}", ["B"], 5e-100, 0.5) for at in range(8)]
+    net = Network([yes_no("A", [], 0.2), yes_no("B", ["A"], 1, 0), *pros, *cons])
+    codes = {node.name: np.zeros(3, int) for node in pros + cons}
+    cases = Cases(dict.fromkeys(codes, ("yes", "no")), codes, np.ones(3))
+    for targets_only in False, True:
+        scores = Engine(net).score(cases, ["A"], targets_only=targets_only)
+        np.testing.assert_allclose(scores["A"][:, 0], 0.2)
+    expected = 8 * (math.log(0.5) + math.log(5e-100))
+    np.testing.assert_allclose(Engine(net).score(cases, ["A"]).log_evidence, expected)
+
+
+def test_threads_repeat_to_the_bit_and_agree_with_one(monkeypatch):
+    net = generated(30, 1)
+    cases, found = half_missing(net, 1500, 1), []
+    for cores in 1, 3, 3:
+        monkeypatch.setattr(sliced, "CORES", cores)
+        found.append(Engine(net).expected_counts(cases).tables["N9"])
+    np.testing.assert_allclose(found[0], found[1])
+    assert (found[1] == found[2]).all()
+
+
+@pytest.mark.parametrize("spare_bytes", [1, 2**28])
+def test_remembered_schedules_serve_other_numbers(spare_bytes, monkeypatch):
+    monkeypatch.setattr(sliced, "_REMEMBERED_BYTES", spare_bytes)
+    first = random_network(3, size=7, fewest_states=2, zeros=0.5)
+    second = Network(Node(node.name, node.states, node.parents) for node in first.nodes.values())
+    cases = half_missing(second, 700, 0)
+    count = Engine(first).counter(cases)
+    assert np.isneginf(count(None).log_evidence).any()
+    found, expected = count(ParameterLayout(second).values), dict.fromkeys(second, 0)
+    for row in range(len(cases)):
+        joint = joint_table(second, seen_in(second, cases, row))
+        for name in second:
+            expected[name] += marginal(second, joint, *second[name].parents, name)
+    for name in second:
+        np.testing.assert_allclose(found.tables[name], expected[name])
+
+
+def test_cancelling_stops_every_thread(monkeypatch):
+    net, runs, run = generated(200, 2), [], sliced.run
+    cases = half_missing(net, 30_000, 2)
+    monkeypatch.setattr(sliced, "CORES", 3)
+    monkeypatch.setattr(sliced, "run", lambda *given: runs.append(len(given[-1])) or run(*given))
+
+    def cancel(_):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        Engine(net).score(cases, ["N0"], progress=cancel)
+    assert sum(runs) < len(cases) / 2
+
+
+def test_only_the_cases_past_the_limits_are_done_one_by_one(monkeypatch):
+    net = generated(25, 4, most_parents=4, reach=20)
+    cases = half_missing(net, 300, 4)
+    exact = Engine(net).score(cases, ["N3"])
+    monkeypatch.setattr(routing, "_FEW_TERMS", 1000)
+    monkeypatch.setattr(routing, "_MOST_TERMS", 1000)
+    monkeypatch.setattr(routing.DenseBatch, "time_a_case", lambda *_: math.inf)
+    with pytest.raises(TooLarge, match=r"Case \d+ leaves too much open"):
+        Engine(net).score(cases, ["N3"], may_estimate=False)
+    with pytest.raises(TooLarge, match=r"Case \d+ leaves too much open"):
+        Engine(net).expected_counts(cases)
+    singles, beliefs = [], Approximation.beliefs
+    monkeypatch.setattr(Approximation, "beliefs", lambda *a: singles.append(1) or beliefs(*a))
+    scores = Engine(net).score(cases, ["N3"])
+    assert 0 < len(singles) < 100 and scores.exact
+    np.testing.assert_allclose(scores["N3"], exact["N3"])
+    np.testing.assert_allclose(scores.log_evidence, exact.log_evidence)
+
+
+def test_a_short_job_loads_no_compiler():
+    script = (
+        "import sys, bnedit; engine = bnedit.Engine(bnedit.example('sprinkler'));"
+        "cases = engine.sample(1000); engine.score(cases, ['Rain']); engine.expected_counts(cases);"
+        "sys.exit('numba' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

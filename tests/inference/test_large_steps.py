@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.harness import generated, to_pyagrum
 from bnedit import Cases, Engine
-from bnedit.inference.batches.dense import DenseBatch
+from bnedit.inference.batches import routing
 from bnedit.inference.circuit import blocks, circuit_dtree, compile_circuit, compiling
 from bnedit.inference.evidence import IndexedEvidence
 from bnedit.inference.factor_graph import FactorGraph
@@ -83,9 +83,9 @@ def test_what_a_circuit_keeps_between_single_changes_stays_true(seed, rng):
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 40])
-@pytest.mark.parametrize("dense_time", [0, 1e9])
-def test_a_few_cases_of_a_wide_network_match_single_answers(count, dense_time, monkeypatch):
-    monkeypatch.setattr(DenseBatch, "time_a_case", lambda *_: dense_time)
+@pytest.mark.parametrize("short_time", [0, math.inf])
+def test_a_few_cases_of_a_wide_network_match_single_answers(count, short_time, monkeypatch):
+    monkeypatch.setattr(routing, "_SHORT_TIME", short_time)
     net, rng = generated(40, count, most_parents=4, reach=9), np.random.default_rng(count)
     engine = Engine(net)
     drawn = engine.sample(count)

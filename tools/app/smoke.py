@@ -96,6 +96,14 @@ def networks_are_learned_from_sheets() -> None:
         command("score", source, cases, "-t", "Rain", "-o", makes=f"scored {cases}")
 
 
+def long_jobs_are_compiled() -> None:
+    source = EXAMPLES / "chest-clinic.bnedit"
+    engine = bnedit.Engine(bnedit.load(source))
+    cases = bnedit.learning.sample_cases(engine.network, 1_000_000, missing=0.5)
+    assert not engine.score(cases, [next(iter(engine.network))]).impossible.any()
+    assert sys.modules["bnedit.inference.batches.passes"].run.signatures
+
+
 def files_pictures_and_reports_are_written() -> None:
     from bnedit.formats import FORMATS
 
@@ -160,6 +168,7 @@ if __name__ == "__main__":
         every_example_is_solved_and_drawn,
         graphviz_arranges_in_its_own_process,
         networks_are_learned_from_sheets,
+        long_jobs_are_compiled,
         files_pictures_and_reports_are_written,
         the_window_shows_examples_and_the_manual,
     ):

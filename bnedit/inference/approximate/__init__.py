@@ -13,8 +13,8 @@ from bnedit.lazy import on_first_use
 if TYPE_CHECKING:
     from bnedit.inference.approximate.approximation import Approximation
     from bnedit.inference.approximate.exact_parts import looks_wide
-    from bnedit.inference.approximate.scoring import estimated_scores
+    from bnedit.inference.approximate.scoring import fill_in_scores
 else:
     __getattr__, __dir__ = on_first_use(__name__)
 
-__all__ = ["DEFAULT_SAMPLES", "Approximation", "estimated_scores", "looks_wide"]
+__all__ = ["DEFAULT_SAMPLES", "Approximation", "fill_in_scores", "looks_wide"]

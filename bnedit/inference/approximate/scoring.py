@@ -1,4 +1,4 @@
-"""Scores cases one by one, where a batch of them is past the limits."""
+"""Scores one by one the cases that are past the limits of a batch."""
 
 from __future__ import annotations
 
@@ -17,16 +17,17 @@ from bnedit.model.progress import progress_span
 _SAMPLES = 5_000
 
 
-def estimated_scores(
+def fill_in_scores(
     graph: FactorGraph,
     tables: Sequence[Floats],
     columns: Mapping[int, Ints],
-    count: int,
-    names: list[str],
+    scores: Scores,
+    rows: Ints,
     progress: Progress,
-) -> Scores:
+) -> None:
     """Equal cases are answered once, and each is exact if it can be so quickly."""
-    codes = np.array([np.zeros(count, int), *columns.values()]).T
+    names = list(scores)
+    codes = np.array([np.zeros(len(rows), int), *[own[rows] for own in columns.values()]]).T
     distinct, firsts, copies = np.unique(codes, axis=0, return_index=True, return_inverse=True)
     shapes = {name: (len(distinct), graph.sizes[graph.index[name]]) for name in names}
     posteriors = {name: np.full(shape, np.nan) for name, shape in shapes.items()}
@@ -42,11 +43,12 @@ def estimated_scores(
         except ImpossibleEvidence:
             continue
         except TooLarge as error:
-            raise TooLarge(f"Case {firsts[at] + 1}: {error}") from None
+            raise TooLarge(f"Case {rows[firsts[at]] + 1}: {error}") from None
         log_evidence[at], estimated[at] = beliefs.log_evidence, not beliefs.exact
         for name in names:
             posteriors[name][at], margins[name][at] = beliefs.array(name), beliefs.margin(name)
-    scores = Scores({name: table[copies] for name, table in posteriors.items()})
-    scores.log_evidence, scores.estimated = log_evidence[copies], estimated[copies]
-    scores.margins = {name: table[copies] for name, table in margins.items()}
-    return scores
+    scores.log_evidence[rows], scores.estimated[rows] = log_evidence[copies], estimated[copies]
+    scores.margins = {name: np.zeros(scores[name].shape) for name in names}
+    for name in names:
+        scores[name][rows] = posteriors[name][copies]
+        scores.margins[name][rows] = margins[name][copies]

@@ -1,91 +1,33 @@
-"""Sends each case the cheaper way: sliced by what it observes, or dense along with the others."""
+"""Sends cases the cheaper way: dense and all together, or each sliced by what it observes."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cache
-from heapq import nlargest
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnedit.inference.batches.dense import PLANNING_SHARE, DenseBatch
-from bnedit.inference.batches.domains import Domains
-from bnedit.inference.batches.sliced import TERM_TIME, SlicedBatch, sliced_dtree, term_counts
-from bnedit.inference.dtree import Dtree
+from bnedit.caching import cached_property
+from bnedit.inference.batches.dense import DenseBatch
 from bnedit.inference.factor_graph import FactorGraph
-from bnedit.model import Bools, Floats, Ints, Progress, TooLarge
+from bnedit.model import Floats, Ints, Progress, TooLarge
 from bnedit.model.progress import progress_span
 
-# Rough nanoseconds for one case, and for a batch of any length.
-_COUNTING_TERM_TIME = 6
-"""Lower, as counting lists its terms once for many uses, and its dense pass is longer."""
-_SLICED_STEP_TIME = 25
-_FIXED_STEP_TIME = 80_000
-_MOST_TERMS_A_CASE = 5_000_000
-_WORTH_DIVIDING = 1000
-"""Cases are divided while their time is this many times the fixed time of a batch."""
-_OUTLYING, _WORTH_PARTING = 3, 5
-"""Cases of so many times the mean cost get a batch, if together they take so many fixed times."""
-_LEAST_DIVIDED_STEP_TIME = 2000
-_FIRST_LOOK = 0.1
-"""Passes' worth of planning, to see how costly the cases are."""
+if TYPE_CHECKING:
+    from bnedit.inference.batches.sliced import SlicedBatch
 
-
-class _Group(NamedTuple):
-    """Cases, their dtree, and for each how many terms it lists and how many it pays for."""
-
-    domains: Domains
-    rows: Ints
-    tree: Dtree
-    listed: Floats
-    terms: Floats
-
-
-def _worth_slicing(fits: Bools, savings: Floats, fixed_time: float) -> Bools:
-    """Each case's cheaper way, unless a second batch costs more than it saves."""
-    sliced = fits & (savings > 0)
-    if fits.all() and -savings[~sliced].sum() < fixed_time:
-        return fits
-    return np.zeros_like(sliced) if savings[sliced].sum() < fixed_time else sliced
-
-
-def _dividing(domains: Domains, rows: Ints, tree: Dtree) -> Bools | None:
-    """The rows in which the variable that the work depends on most is wider than its mean."""
-    work = dict.fromkeys(tree.sizes, 0.0)
-    for left, right in tree.steps:
-        terms = tree.size(scope := tree.scopes[left] | tree.scopes[right])
-        for variable in scope:
-            work[variable] += terms
-    extents = {v: domains.extents[v].take(rows) for v in nlargest(20, work, work.__getitem__)}
-    gains = {
-        v: work[v] * np.log(own, dtype=float).std() for v, own in extents.items() if np.ptp(own)
-    }
-    if not gains:
-        return None
-    own = extents[max(gains, key=gains.__getitem__)]
-    large: Bools = own > own.mean()
-    return large
-
-
-def _by_reach(domains: Domains, targets: Sequence[int]) -> Iterator[tuple[Domains, Ints]]:
-    """Pruned cases in tiers: most need only a few common tables, and then skip the others."""
-    barren = domains.barren
-    ranked = sorted(barren, key=lambda v: (v not in targets, np.count_nonzero(barren[v])))
-    reach = np.full(domains.count, len(targets), np.min_scalar_type(len(ranked)))
-    for count, variable in enumerate(ranked, 1):
-        np.maximum(reach, ~barren[variable] * reach.dtype.type(count), out=reach)
-    rows = np.arange(domains.count)
-    while len(rows):
-        within = np.bincount(reach[rows]).cumsum()
-        counts, most = np.arange(len(within)), len(within) - 1
-        savings = _SLICED_STEP_TIME * within * (most - counts) - _FIXED_STEP_TIME * counts
-        count = int(savings.argmax())
-        far = reach[rows] > (count if savings[count] > 0 else -1)
-        yield domains.only(sorted(ranked[:most])), rows[far]
-        rows = rows[~far]
+# Rough nanoseconds.
+_SHORT_TIME = 200_000_000
+"""A job that the dense way does within this is not worth loading the compiled code for."""
+_DENSE_TABLE_TIME = 60_000
+"""For a pass of any length. Planning takes about as long as three."""
+_TERM_TIME = 1
+_COUNTING_PASSES = 15
+"""Counting also goes down, and is mostly one step of many."""
+_FEW_TERMS, _MOST_TERMS = 2**25, 2**28
+"""For one case. Above the first, the dense way's better order may make up for its size."""
 
 
 class Batch:
@@ -104,117 +46,90 @@ class Batch:
         progress: Progress,
     ) -> None:
         self._graph, self._columns, self._count = graph, columns, count
-        self._variables, self._targets = variables, targets or []
-        self._parts: list[DenseBatch | SlicedBatch] = []
-        self._tables: Sequence[Floats] | None = None
-        self._ruled_out = np.zeros(count, bool)
-        self._step_time = _SLICED_STEP_TIME if targets is not None else 0
-        self._term_time = TERM_TIME if targets is not None else _COUNTING_TERM_TIME
-        if targets is None:
-            self._route(progress)
+        self._variables, self._targets, self._progress = variables, targets, progress
+        self._whole = self._dense(np.arange(count))
+        self._rest: DenseBatch | None = None
 
     def _dense(self, rows: Ints) -> DenseBatch:
-        return DenseBatch(self._graph, self._columns, self._variables, self._targets, rows)
+        return DenseBatch(self._graph, self._columns, self._variables, self._targets or [], rows)
 
-    def _route(self, progress: Progress, targets_only: bool = False) -> None:
-        self._parts, everything = [], np.arange(self._count)
-        if not self._count or not self._variables:
-            return
-        dense = self._dense(everything)
+    @cached_property
+    def _dense_time(self) -> float:
+        return self._whole.time_a_case(self._progress)
+
+    @cached_property
+    def _is_short(self) -> bool:
+        passes = _COUNTING_PASSES if self._targets is None else 1
+        fixed_time = _DENSE_TABLE_TIME * len(self._variables) * (passes + 3)
+        most = (_SHORT_TIME - fixed_time) / (passes * self._count)
         # Planning the dense way is slow on a large network, and a bound often rules it out.
-        dense_time, least_dense_time = (
-            cache(lambda: dense.time_a_case(progress)),
-            dense.least_time(),
-        )
-        least_sliced_time = (self._step_time + 3 * self._term_time) * len(self._variables)
-        if least_dense_time < least_sliced_time and dense_time() < least_sliced_time:
-            self._parts.append(dense)
-            return
-        domains = Domains(self._graph, self._columns, self._count, self._variables)
-        if self._tables is not None:
-            domains.narrow(self._tables, self._targets, progress)
-            self._ruled_out = domains.ruled_out
-        tiers: Iterable[tuple[Domains, Ints]] = [(domains, everything)]
-        if targets_only and self._targets:
-            domains.prune(self._targets)
-            tiers = _by_reach(domains, self._targets)
-        left = np.ones(self._count, bool)
-        groups = (group for tier in tiers for group in self._groups(*tier, progress))
-        for domains, rows, tree, listed, terms in groups:
-            times = self._term_time * terms + self._step_time * len(tree.steps)
-            fits, fixed_time = listed <= _MOST_TERMS_A_CASE, _FIXED_STEP_TIME * len(tree.steps)
-            sliced = _worth_slicing(fits, least_dense_time - times, fixed_time)
-            if not sliced.all():
-                sliced = _worth_slicing(fits, dense_time() - times, fixed_time)
-            if sliced.any():
-                self._parts.append(SlicedBatch(domains, tree, rows[sliced], terms[sliced]))
-                left[rows[sliced]] = False
-        if left.any():
-            if dense_time() == math.inf:
-                raise TooLarge(
-                    f"Case {left.argmax() + 1} leaves too much open for an exact answer."
-                )
-            self._parts.append(self._dense(everything[left]))
+        return self._whole.least_time() < most and self._dense_time < most
 
-    def _groups(self, domains: Domains, rows: Ints, progress: Progress) -> Iterator[_Group]:
-        """Cases and their dtree. Those that have none within the limits are left out.
+    @cached_property
+    def _sliced(self) -> SlicedBatch:
+        from bnedit.inference.batches.sliced import SlicedBatch
 
-        The best dtree depends on which variables are open, so costly cases are divided by the
-        variable that matters most, and each group gets its own. So do the few cases that
-        the tree suits far worse than the rest.
-        """
-        try:
-            tree = sliced_dtree(domains, rows, self._targets, _FIRST_LOOK, progress)
-        except TooLarge:
-            return
-        step_time = self._term_time * tree.work() / len(tree.steps)
-        least = max(_LEAST_DIVIDED_STEP_TIME, _WORTH_DIVIDING * _FIXED_STEP_TIME / len(rows))
-        if step_time > least and (wide := _dividing(domains, rows, tree)) is not None:
-            yield from self._groups(domains, rows[wide], progress)
-            yield from self._groups(domains, rows[~wide], progress)
-            return
-        # Planning is weighed against listed terms, and most terms of a large step are stacked.
-        uses = PLANNING_SHARE * len(rows) * min(1, _LEAST_DIVIDED_STEP_TIME / step_time) ** 0.5
-        with suppress(TooLarge):
-            tree = sliced_dtree(domains, rows, self._targets, uses, progress)
-        listed, stacked = term_counts(domains, rows, tree)
-        terms = listed if self._tables is None else stacked
-        usual = terms <= _OUTLYING * terms.mean()
-        if self._term_time * terms[~usual].sum() > _WORTH_PARTING * _FIXED_STEP_TIME * len(
-            tree.steps
-        ):
-            yield from self._groups(domains, rows[~usual], progress)
-            rows, listed, terms = rows[usual], listed[usual], terms[usual]
-        yield _Group(domains, rows, tree, listed, terms)
+        return SlicedBatch(self._graph, self._columns, self._count, self._variables, self._targets)
 
-    def _shares(self, progress: Progress) -> Iterator[tuple[DenseBatch | SlicedBatch, Progress]]:
-        done = 0.0
-        for part in self._parts:
-            yield part, progress_span(progress, done, done := done + len(part.rows) / self._count)
+    def _answer(
+        self,
+        sliced: Callable[[Ints, int, Progress], None],
+        dense: Callable[[DenseBatch, Progress], None],
+        log_totals: Floats,
+    ) -> None:
+        """Either way fills in `log_totals`, which stays NaN in the cases past the limits."""
+        if not self._count or not self._variables:
+            log_totals[:] = 0
+            return
+        if self._is_short:
+            return dense(self._whole, self._progress)
+        sliced(self._whole.rows, _FEW_TERMS, progress_span(self._progress, 0, 0.9))
+        if (rows := np.flatnonzero(np.isnan(log_totals))).size:
+            most_terms = int(min(_MOST_TERMS, self._dense_time / _TERM_TIME))
+            sliced(rows, most_terms, progress_span(self._progress, 0.9, 0.95))
+        if (rows := np.flatnonzero(np.isnan(log_totals))).size and self._dense_time < math.inf:
+            self._rest = self._rest or self._dense(rows)
+            dense(self._rest, progress_span(self._progress, 0.95, 1))
 
     def posteriors(
-        self, tables: Sequence[Floats], progress: Progress, targets_only: bool = False
+        self, tables: Sequence[Floats], targets_only: bool = False
     ) -> tuple[Floats, dict[int, Floats]]:
-        """Each case's log total, and cases × states for each probe; NaN in impossible cases.
+        """Each case's log total, and cases × states for each target; NaN in impossible cases.
 
-        With `targets_only`, a total may leave out tables that do not bear on the probes.
+        Cases past the limits have a log total of NaN. With `targets_only`, a total may leave out
+        tables that do not bear on the targets.
         """
-        self._tables = tables
-        self._route(progress, targets_only)
-        log_totals = np.zeros(self._count)
-        masses = {v: np.zeros((self._count, self._graph.sizes[v])) for v in self._targets}
-        for part, share in self._shares(progress):
-            part.score(tables, log_totals, masses, share)
-        log_totals[self._ruled_out] = -np.inf
-        for table in masses.values():
-            table /= np.where(log_totals > -np.inf, table.sum(axis=1), np.nan)[:, None]
-        return log_totals, masses
+        targets, log_totals = self._targets or [], np.full(self._count, np.nan)
+        starts = [0, *accumulate(self._graph.sizes[target] for target in targets)]
+        flat = np.zeros((self._count, starts[-1]))
+        masses = {target: flat[:, starts[at] : starts[at + 1]] for at, target in enumerate(targets)}
+        self._answer(
+            lambda rows, most, progress: self._sliced.score(
+                tables, rows, most, targets_only and bool(targets), log_totals, flat, progress
+            ),
+            lambda part, progress: part.score(tables, log_totals, masses, progress),
+            log_totals,
+        )
+        possible = log_totals > -np.inf
+        return log_totals, {
+            target: own / np.where(possible, own.sum(axis=1), np.nan)[:, None]
+            for target, own in masses.items()
+        }
 
-    def counts(
-        self, tables: Sequence[Floats], weights: Floats, progress: Progress
-    ) -> tuple[Floats, Floats]:
+    def counts(self, tables: Sequence[Floats], weights: Floats) -> tuple[Floats, Floats]:
         """Each case's log total, and the expected counts of all parameters."""
-        log_totals, counts = np.zeros(self._count), np.zeros(self._graph.parameter_count)
-        for part, share in self._shares(progress):
-            part.count(tables, weights, log_totals, counts, share)
+        log_totals, counts = np.full(self._count, np.nan), np.zeros(self._graph.parameter_count)
+        self._answer(
+            lambda rows, most, progress: self._sliced.count(
+                tables, rows, most, weights, log_totals, counts, progress
+            ),
+            lambda part, progress: part.count(tables, weights, log_totals, counts, progress),
+            log_totals,
+        )
+        require_exact(log_totals)
         return log_totals, counts
+
+
+def require_exact(log_totals: Floats) -> None:
+    if (beyond := np.isnan(log_totals)).any():
+        raise TooLarge(f"Case {beyond.argmax() + 1} leaves too much open for an exact answer.")

@@ -1,208 +1,205 @@
-"""Cases with few gaps: each tensor holds, case after case, only the entries that agree with it."""
+"""Many cases in compiled code, each over only the entries that agree with it, on several cores."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
+from operator import mul
+from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
-from bnedit.inference.batches.domains import Domains
-from bnedit.inference.batches.terms import Chunk, StepTerms, can_stack
-from bnedit.inference.dtree import Dtree
+from bnedit.inference.batches.domains import CASES_AT_A_TIME, Constraints, constraints, domains_of
+from bnedit.inference.batches.jit import CORES
+from bnedit.inference.batches.passes import Mode, run
+from bnedit.inference.batches.schedules import (
+    AXIS,
+    TENSOR,
+    Request,
+    Schedule,
+    Scratch,
+    Tables,
+    plan,
+    workspace,
+)
+from bnedit.inference.factor_graph import FactorGraph
 from bnedit.inference.factors import LOG_SUM_PRODUCT
-from bnedit.inference.planning import plan_dtree
 from bnedit.inference.propagation import SAFE_TOTAL
-from bnedit.model import Floats, Ints, Progress
+from bnedit.model import MISSING, Bools, Cancelled, Floats, Ints, Progress
+from bnedit.model.logarithms import from_logs
 
-TERM_TIME = 20
-"""Rough nanoseconds to list a term and add it up."""
-_CHUNK_TERMS = 12_000_000
-_CHUNK_TERMS_A_STEP = 24_000
-"""Enough to outweigh a step's calls, and few enough to stay in the processor's cache."""
-_STACKED_TERM_SHARE = 0.08
-"""The time of a term in a stack of matrices, against that of a listed one."""
-_LISTED_ANYWAY = 500
-_FEW_CASES, _CHUNK_CASES = 1000, 8192
-_REMEMBERED_TERMS = 12_000_000
+_MOST_THREADS = 8
+_REMEMBERED_BYTES = 2**28
 
 
-def _step_time(terms: float, cells: float) -> float:
-    return TERM_TIME * terms
+class _Job(NamedTuple):
+    """What the threads share. Each fills in `log_totals` and `masses` at its own rows."""
+
+    rules: Constraints
+    most_terms: int
+    targets_only: bool
+    weights: Floats
+    log_totals: Floats
+    masses: Floats
 
 
-def sliced_dtree(
-    domains: Domains, rows: Ints, targets: Sequence[int], uses: float, progress: Progress
-) -> Dtree:
-    """A dtree over the tables, the targets' indicators and a one, at the rows' mean extents."""
-    sizes = {}
-    for variable, extents in domains.extents.items():
-        if spare := int(extents.take(rows).sum()) / len(rows) - 1:
-            # Rounded, so that the parts of one long file often share a plan.
-            sizes[variable] = 1 + 2 ** (round(2 * math.log2(max(spare, 0.03))) / 2)
-    families = domains.graph.families
-    scopes = [*(families[v] for v in domains.variables), *((v,) for v in targets), ()]
-    leaves = [frozenset(filter(sizes.__contains__, scope)) for scope in scopes]
-    tree = plan_dtree(leaves, sizes, frozenset(), uses, progress, _step_time)
-    return tree.rooted_at(len(domains.variables)) if targets else tree
-
-
-def term_counts(domains: Domains, rows: Ints, tree: Dtree) -> tuple[Floats, Floats]:
-    """How many terms each row has in the whole tree, and how many they count for when stacked."""
-    listed, stacked = np.zeros((2, len(rows)))
-    for start in range(0, len(rows), _CHUNK_CASES):
-        part = slice(start, start + _CHUNK_CASES)
-        extents = {v: domains.extents[v].take(rows[part]).astype(float) for v in tree.sizes}
-        for left, right in tree.steps:
-            scope = tree.scopes[left] | tree.scopes[right]
-            terms = math.prod(map(extents.__getitem__, scope))
-            listed[part] += terms
-            if can_stack(domains, scope):
-                terms = np.minimum(terms, _LISTED_ANYWAY + _STACKED_TERM_SHARE * terms)
-            stacked[part] += terms
-    return listed, stacked
-
-
-def _chunked(rows: Ints, terms: Floats, tree: Dtree) -> list[Ints]:
-    enough = max(_CHUNK_TERMS_A_STEP * (len(tree.steps) + 50), _FEW_CASES * terms.mean())
-    most = min(_CHUNK_TERMS, enough)
-    load = np.maximum(terms / most, 1 / _CHUNK_CASES).cumsum()
-    load *= math.ceil(load[-1]) / load[-1] * (1 - 1e-9)
-    return np.split(rows, np.flatnonzero(np.diff(load.astype(int))) + 1)
+class _Run(NamedTuple):
+    rows: Ints
+    schedule: Schedule
+    room: int
+    """The cells that its results need."""
+    ruled_out: Bools
 
 
 class SlicedBatch:
-    """The `rows` of `domains`, which have `terms` terms each in a `sliced_dtree`."""
+    """Scores the `targets` in the cases of `columns`; with None, it counts.
 
-    def __init__(self, domains: Domains, tree: Dtree, rows: Ints, terms: Floats) -> None:
-        self.domains, self.tree, self.rows = domains, tree, rows
-        self.graph, self.variables = domains.graph, domains.variables
-        self._parts = _chunked(rows, terms, tree)
-        self._can_remember = terms.sum() <= _REMEMBERED_TERMS
-        self._remembered: dict[int, tuple[Chunk, list[StepTerms]]] = {}
+    A case that needs more than `most_terms` products is declined, and gets a log total of NaN.
+    """
 
-    def _passes(
+    def __init__(
         self,
-        tables: Sequence[Floats],
-        wanted: Sequence[int],
-        weights: Floats,
-        progress: Progress,
-        counting: bool = False,
-    ) -> Iterator[tuple[Chunk, Floats, list[Floats]]]:
-        """Chunks, their cases' log totals, and each wanted leaf's weighted share of the totals."""
-        for at, rows in enumerate(self._parts):
-
-            def report(_: float, done: float = at / len(self._parts)) -> None:
-                progress(done)
-
-            chunk, steps = self._remembered.get(at) or (Chunk(self.domains, self.tree, rows), [])
-            if counting and self._can_remember and not steps:
-                self._remembered[at] = chunk, (steps := list(chunk.steps()))
-            totals, shares = self._run(
-                chunk,
-                steps or chunk.steps(stack=not counting),
-                tables,
-                wanted,
-                weights,
-                report,
-                in_logs=False,
-            )
-            yield chunk, LOG_SUM_PRODUCT.lift(totals), shares
-            if not (unsafe := rows[totals <= SAFE_TOTAL]).size:
-                continue
-            listed = term_counts(self.domains, unsafe, self.tree)[0]
-            for part in _chunked(unsafe, listed, self.tree):
-                chunk = Chunk(self.domains, self.tree, part)
-                yield chunk, *self._run(chunk, chunk.steps(), tables, wanted, weights, report, True)
-
-    def _run(
-        self,
-        chunk: Chunk,
-        steps: Iterable[StepTerms],
-        tables: Sequence[Floats],
-        wanted: Sequence[int],
-        weights: Floats,
-        progress: Progress,
-        in_logs: bool,
-    ) -> tuple[Floats, list[Floats]]:
-        tree = self.tree
-        leaves = [tables[variable].ravel() for variable in self.variables]
-        for at, variable in enumerate(self.variables):
-            if variable in self.domains.barren:
-                leaves[at] = np.concatenate([leaves[at], np.ones(len(leaves[at]))])
-        leaves += [
-            np.ones(chunk.stored(s).size) for s in tree.scopes[len(leaves) : tree.leaf_count]
-        ]
-        values = dict(enumerate(map(LOG_SUM_PRODUCT.lift, leaves) if in_logs else leaves))
-        sizes, on_path, kept = [len(leaf) for leaf in leaves], tree.above(wanted), []
-        for at, (step, (left, right)) in enumerate(zip(steps, tree.steps, strict=True), len(sizes)):
-            progress(0)
-            operands = values.pop(left), values.pop(right)
-            terms, others = operands[0].take(step.left), operands[1].take(step.right)
-            if in_logs:
-                terms += others
-                tops = np.full(step.size, -1e300)
-                np.maximum.at(tops, step.result, terms)
-                terms = np.exp(terms - tops.take(step.result))
-            else:
-                terms *= others
-            for pattern in step.patterns:
-                terms[pattern.cases] = 0
-            sums = _summed(step.result, terms, step.size)
-            for pattern in step.patterns:
-                pattern.up(*operands, sums, on_path[at])
-            values[at] = LOG_SUM_PRODUCT.lift(sums) + tops if in_logs else sums
-            sizes.append(step.size)
-            if on_path[at]:
-                kept.append((at, left, right, step, terms, sums))
-        root = len(sizes) - 1
-        shares = {root: weights[chunk.rows] * (values[root] > (-np.inf if in_logs else SAFE_TOTAL))}
-        for at, left, right, step, terms, sums in reversed(kept):
-            ratios = np.divide(shares.pop(at), sums, out=np.zeros(step.size), where=sums > 0)
-            terms *= ratios.take(step.result)
-            for role, (child, places) in enumerate([(left, step.left), (right, step.right)]):
-                if on_path[child]:
-                    shares[child] = _summed(places, terms, sizes[child])
-                    for pattern in step.patterns:
-                        pattern.down(role, ratios, shares[child])
-        return values[root], [shares[leaf] for leaf in wanted]
+        graph: FactorGraph,
+        columns: Mapping[int, Ints],
+        count: int,
+        variables: Sequence[int],
+        targets: Sequence[int] | None,
+    ) -> None:
+        self._graph, self._variables, self._targets = graph, variables, targets or []
+        self._place = place = {variable: at for at, variable in enumerate(variables)}
+        self._sizes = np.array([graph.sizes[variable] for variable in variables])
+        self._codes = np.full((len(place), count), MISSING, np.min_scalar_type(-self._sizes.max()))
+        for variable, codes in columns.items():
+            self._codes[place[variable]] = codes
+        families = [graph.families[v] for v in variables] + [(v,) for v in self._targets]
+        tables, axes, address = [], [], 0
+        for at, family in enumerate(families):
+            *strides, size = accumulate([graph.sizes[v] for v in reversed(family)], mul, initial=1)
+            own = zip(reversed(family), strides, strict=True)
+            axes += sorted((place[variable], 0, stride, 0) for variable, stride in own)
+            is_counted = targets is None and family[-1] in graph.parameter_slices
+            wanted = is_counted or at >= len(variables)
+            tables.append((address, size, len(axes) - len(family), len(axes), wanted))
+            address += size
+        self._tables = Tables(np.array(tables, TENSOR), np.array(axes, AXIS), address)
+        self._probes = address - sum(graph.sizes[v] for v in self._targets)
+        self._workspaces: list[tuple[Scratch, Schedule]] = []
+        self._remembered: dict[tuple[int, bytes], list[_Run]] = {}
+        self._spare_bytes = _REMEMBERED_BYTES if targets is None else 0
 
     def score(
         self,
         tables: Sequence[Floats],
+        rows: Ints,
+        most_terms: int,
+        targets_only: bool,
         log_totals: Floats,
-        masses: Mapping[int, Floats],
+        masses: Floats,
         progress: Progress,
     ) -> None:
-        """Fill in these cases' log totals, and the cases × states of each probed variable."""
-        wanted = range(len(self.variables), self.tree.leaf_count - 1)
-        for chunk, logs, shares in self._passes(tables, wanted, np.ones(len(log_totals)), progress):
-            log_totals[chunk.rows] = logs
-            for (variable, table), share in zip(masses.items(), shares, strict=True):
-                allowed = chunk.first[variable][:, None] == np.arange(table.shape[1])
-                if variable in chunk.open:
-                    cases = chunk.open[variable].cases
-                    allowed[cases] = self.domains.open_states(variable, chunk.rows.take(cases))
-                part = np.zeros(allowed.shape)
-                part[allowed] = share
-                table[chunk.rows] = part
+        """Fill in the `rows` of the log totals, and of cases × the states of all targets."""
+        rules = constraints(self._graph, self._place, tables, self._targets)
+        job = _Job(rules, most_terms, targets_only, np.ones(len(log_totals)), log_totals, masses)
+        self._shares(tables, rows, job, progress)
 
     def count(
         self,
         tables: Sequence[Floats],
+        rows: Ints,
+        most_terms: int,
         weights: Floats,
         log_totals: Floats,
         counts: Floats,
         progress: Progress,
     ) -> None:
-        """Fill in these cases' log totals, and add their expected counts."""
-        places = self.graph.parameter_slices
-        wanted = [at for at, variable in enumerate(self.variables) if variable in places]
-        for chunk, logs, shares in self._passes(tables, wanted, weights, progress, counting=True):
-            log_totals[chunk.rows] = logs
-            for at, share in zip(wanted, shares, strict=True):
-                counts[places[self.variables[at]]] += share
+        """Fill in the `rows` of the log totals, and add their expected counts."""
+        rules, masses = constraints(self._graph, self._place, [], []), np.empty((len(weights), 0))
+        job = _Job(rules, most_terms, False, weights, log_totals, masses)
+        shares, places = self._shares(tables, rows, job, progress), self._graph.parameter_slices
+        starts = self._tables.tensors["address"].tolist()
+        for variable, start in zip(self._variables, starts, strict=True):
+            if variable in places:
+                counts[places[variable]] += shares[start : start + tables[variable].size]
 
+    def _shares(
+        self, tables: Sequence[Floats], rows: Ints, job: _Job, progress: Progress
+    ) -> Floats:
+        """Each entry times its gradient. Cases too unlikely for a float are done again in logs."""
+        ones = np.ones(self._tables.one + 1 - self._probes)
+        values = np.concatenate([*[tables[v] for v in self._variables], ones], axis=None)
+        mode = Mode(False, SAFE_TOTAL, self._probes, len(self._targets) == 1)
+        shares: Floats = values * sum(self._in_threads(values, rows, mode, job, progress))
+        if (rows := rows[np.isnan(job.log_totals[rows])]).size:
+            logs, mode = LOG_SUM_PRODUCT.lift(values), mode._replace(in_logs=True, lone_probe=False)
+            for gradients in self._in_threads(logs, rows, mode, job, lambda _: progress(1)):
+                shares += from_logs(logs + gradients)
+        return shares
 
-def _summed(places: Ints, terms: Floats, size: int) -> Floats:
-    return np.bincount(places, terms, size).astype(np.float64, copy=False)
+    def _in_threads(
+        self, values: Floats, rows: Ints, mode: Mode, job: _Job, progress: Progress
+    ) -> list[Floats]:
+        """Each thread's gradients. Chunks are dealt in turn, so that sums repeat to the bit."""
+        chunks = [rows[at : at + CASES_AT_A_TIME] for at in range(0, len(rows), CASES_AT_A_TIME)]
+        threads, stopped = min(CORES, _MOST_THREADS, len(chunks)), Event()
+        while len(self._workspaces) < threads:
+            self._workspaces.append(workspace(self._tables, self._sizes, CASES_AT_A_TIME))
+
+        def unless_stopped(_: float) -> None:
+            if stopped.is_set():
+                raise Cancelled
+
+        def share(at: int, report: Progress) -> Floats:
+            return self._gradients(values, chunks[at::threads], mode, job, at, report)
+
+        with ThreadPoolExecutor(threads) as pool:
+            others = [pool.submit(share, at, unless_stopped) for at in range(1, threads)]
+            try:
+                return [share(0, progress), *[other.result() for other in others]]
+            finally:
+                stopped.set()
+
+    def _gradients(
+        self,
+        values: Floats,
+        chunks: list[Ints],
+        mode: Mode,
+        job: _Job,
+        thread: int,
+        progress: Progress,
+    ) -> Floats:
+        cells = np.stack([values, np.full(len(values), -np.inf if mode.in_logs else 0.0)])
+        for at, chunk in enumerate(chunks):
+            for rows, schedule, room, ruled_out in self._remembered_runs(chunk, job, thread):
+                progress(at / len(chunks))
+                if len(values) + room > cells.shape[1]:
+                    before, cells = cells, np.empty((2, len(values) + 2 * room))
+                    cells[:, : len(values)] = before[:, : len(values)]
+                logs, masses = np.empty(len(rows)), np.zeros((len(rows), job.masses.shape[1]))
+                run(schedule, cells.ravel(), mode, job.weights[rows], logs, masses)
+                logs[ruled_out] = -np.inf
+                job.log_totals[rows], job.masses[rows] = logs, masses
+        return cells[1, : len(values)]
+
+    def _remembered_runs(self, rows: Ints, job: _Job, thread: int) -> Iterable[_Run]:
+        """In counting, the tables have no say in a schedule, so one serves every step of EM."""
+        key = job.most_terms, rows.tobytes()
+        if key not in self._remembered and self._spare_bytes > 0:
+            runs = self._runs(rows, job, thread)
+            kept = [own._replace(schedule=own.schedule.kept(len(own.rows))) for own in runs]
+            self._remembered[key] = kept
+            self._spare_bytes -= sum(part.nbytes for own in kept for part in own.schedule)
+        return self._remembered.get(key) or self._runs(rows, job, thread)
+
+    def _runs(self, rows: Ints, job: _Job, thread: int) -> Iterator[_Run]:
+        """Each overwrites the schedule of the one before."""
+        scratch, schedule = self._workspaces[thread]
+        domains, done = domains_of(self._codes, rows, job.rules), 0
+        while done < len(rows):
+            request = Request(done, len(rows), job.targets_only, job.most_terms)
+            count, room = plan(
+                self._tables, domains.first, domains.extents, request, scratch, schedule
+            )
+            part = slice(done, done := done + count)
+            yield _Run(rows[part], schedule, room, domains.ruled_out[part])

@@ -1,0 +1,33 @@
+"""Loops over single numbers, which Numba turns into machine code on first use and keeps on disk.
+
+It notices a change only in a function's own file, so compiled code calls none from another file.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+
+F = TypeVar("F", bound=Callable[..., object])
+Records: TypeAlias = Any
+"""A structured array, or one of its rows. Compiled code reads their fields as attributes."""
+
+CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
+
+def record(*fields: str, indices: Sequence[str] = ()) -> np.dtype[np.void]:
+    """Whole numbers. `indices` come first, and are unsigned: a look-up then tests no sign."""
+    return np.dtype([*[(f, np.uint32) for f in indices], *[(f, np.int32) for f in fields]])
+
+
+def compiled(function: F) -> F:
+    """It runs outside the interpreter's lock, checks no bounds, and may add in any order."""
+    jit = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"contract"})
+    try:
+        return cast(F, jit(cache=True)(function))
+    except RuntimeError:  # No folder can be written to.
+        return cast(F, jit()(function))
