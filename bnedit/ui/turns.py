@@ -11,7 +11,7 @@ from bnedit.ui.priority import window_first
 
 Step = Callable[[], object]
 
-MOST_NODES_AT_ONCE = 2000
+MOST_NODES_AT_ONCE = 800
 
 
 class Turns(QObject):

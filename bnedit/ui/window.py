@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import re
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -131,13 +132,14 @@ class Window(QMainWindow):
         self.add_actions([Action(f"panel.{key}", title, show, "View/Panel", "panels", shortcuts)])
 
     def import_ahead(self, module: str) -> None:
-        """Import a panel once a large network is open, so that showing it has only to fill it."""
+        """Import a panel once a large network has bars, so that showing it has only to fill it."""
 
         def load() -> None:
-            if (size := len(self.session.network)) > MOST_NODES_AT_ONCE:
+            size = len(self.session.network)
+            if size > MOST_NODES_AT_ONCE and not (self.session.pending or module in sys.modules):
                 self._importing.add(lambda: importlib.import_module(module), size)
 
-        self.session.loaded.connect(load)
+        self.session.result_changed.connect(load)
 
     def add_view(self, key: str, title: str, factory: Factory, wide: bool = False) -> None:
         if wide:

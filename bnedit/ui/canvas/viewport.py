@@ -57,7 +57,7 @@ class Viewport(QWidget):
     def __init__(self, scene: Scene) -> None:
         super().__init__()
         self._scene = scene
-        self.catching_up = Turns(self)
+        self.catching_up, self._resizing = Turns(self), Turns(self)
         self.catching_up.ended.connect(self.update)
         self.scene_painter = ScreenPainter(scene, theme.colours())
         self.zoom = 1.0
@@ -241,9 +241,13 @@ class Viewport(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.resized.emit()
-        self.catching_up.then(self._follow_size)
+        # One change of layout may resize several times, and a large network is slow to fit.
+        self._resizing.add(self._follow_size, len(self._scene.network))
 
     def _follow_size(self) -> None:
+        if self.catching_up.is_waiting:
+            self.catching_up.then(self._follow_size)
+            return
         if self.keeps_fitted:
             self.fit()
         self.view_changed.emit()

@@ -65,6 +65,7 @@ def install(window: Window) -> None:
     ]
     window.extensions.show_table = dock
     window.add_dock("table", "Table", build)
+    window.import_ahead(f"{__name__}.starts")
     window.workspace.needs_table = lambda: has_one_selected(session)
     session.selection_changed.connect(window.workspace.follow_table)
     window.add_node_menu(fill_node_menu, "edit")
