@@ -248,7 +248,6 @@ def main() -> None:
     application = QApplication([])
     theme.apply()
     Collector(application)
-    sys.setswitchinterval(0.0005)
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         for title, gestures in map(CASES.__getitem__, sys.argv[1:] or CASES):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstringlist
 from xml.parsers import expat
 
 from bnedit.formats import limits
@@ -44,8 +44,10 @@ def _blanked(found: re.Match[str]) -> str:
 
 
 def _parsed(text: str) -> Element:
+    # Each part holds the interpreter until it is parsed, and the window must get its turns.
+    size = max(2**18, len(text) // 32)
     try:
-        root = fromstring(text)
+        root = fromstringlist(text[at : at + size] for at in range(0, len(text), size))
     except ParseError as error:
         cause = expat.ErrorString(error.code)
         if cause in ("no element found", "unclosed token", "unclosed CDATA section"):

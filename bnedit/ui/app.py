@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 Ready = Callable[[Window], object]
 
 _SECONDS_TO_STOP = 0.5
-_SECONDS_A_WORKER_MAY_HOLD_PYTHON = 0.0005
 
 
 class Editor(QObject):
@@ -181,7 +180,6 @@ class Editor(QObject):
 
 
 def run(path: Path | None, other: OtherVersion | None = None, then: Ready | None = None) -> int:
-    sys.setswitchinterval(_SECONDS_A_WORKER_MAY_HOLD_PYTHON)
     # Ctrl+C in the terminal ends the process; autosave has the work.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = new_application()

@@ -19,6 +19,9 @@ from contextlib import contextmanager
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 
 _AFTER_PAINTING = Qt.EventPriority.LowEventPriority.value - 1
+_SWITCH_SECONDS = 5e-6
+"""A thread asks for the interpreter after waiting this long. The wait starts again whenever the
+worker lets go for an instant, as numpy does, so a longer one can shut the window out for long."""
 _LONGEST_SECONDS = 0.5
 _SECONDS_BETWEEN_LOOKS = 0.025
 """Longer than a tick of the processor's clock on Windows."""
@@ -52,6 +55,7 @@ def window_first() -> None:
 @contextmanager
 def giving_way() -> Iterator[None]:
     """Around all that a worker does."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
     interrupt = _interrupter()
     with _workers_lock:
         _workers[threading.get_ident()] = interrupt

@@ -124,10 +124,12 @@ def _terms(
     terms, owners = np.array(origins).reshape(-1, 3).T, np.arange(len(steps))
     for axis in table:
         counts = axis[0].take(owners)
-        owners = owners.repeat(counts)
-        states = np.arange(len(owners)) - (counts.cumsum() - counts).repeat(counts)
+        # `repeat` holds the interpreter throughout, so it is used once, for an index to `take`.
+        sources = np.arange(len(owners)).repeat(counts)
+        owners = owners.take(sources)
+        states = np.arange(len(owners)) - (counts.cumsum() - counts).take(sources)
         moves = axis[1:].take(owners, axis=1)
         moves *= states
-        terms = terms.repeat(counts, axis=1)
+        terms = terms.take(sources, axis=1)
         terms += moves
     return terms, owners
