@@ -47,7 +47,7 @@ def _parsed(text: str) -> Element:
     # Each part holds the interpreter until it is parsed, and the window must get its turns.
     size = max(2**18, len(text) // 32)
     try:
-        root = fromstringlist(text[at : at + size] for at in range(0, len(text), size))
+        root = fromstringlist([text[at : at + size] for at in range(0, len(text), size)])
     except ParseError as error:
         cause = expat.ErrorString(error.code)
         if cause in ("no element found", "unclosed token", "unclosed CDATA section"):

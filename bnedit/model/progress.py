@@ -1,18 +1,14 @@
 """How long work reports progress and is cancelled."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeAlias, TypeVar
-
-T = TypeVar("T")
+from typing import TypeAlias
 
 Progress: TypeAlias = Callable[[float], None]
 """Called between steps with the fraction done. It cancels the work by raising `Cancelled`."""
 
 _listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
-pause: ContextVar[Callable[[], object] | None] = ContextVar("pause", default=None)
-"""What this thread calls within `paced` loops, to let a more urgent one go first."""
 
 
 def no_progress(fraction: float) -> None:
@@ -29,19 +25,6 @@ def reporting_to(progress: Progress) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
-
-
-def paced(items: Iterable[T]) -> Iterable[T]:
-    """For a loop over a whole network whose steps are too short to report progress."""
-    if (wait := pause.get()) is None:
-        return items
-
-    def waiting() -> Iterator[T]:
-        for item in items:
-            wait()
-            yield item
-
-    return waiting()
 
 
 def progress_span(progress: Progress, start: float, end: float) -> Progress:
