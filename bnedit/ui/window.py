@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QToolBar, QWidget
 
 from bnedit.ui import dialogs, theme
 from bnedit.ui.actions import Action, Registry
@@ -37,6 +37,7 @@ _FIRST_SIZE = QSize(1440, 900)
 _ROOM_FOR_THE_FRAME = QSize(24, 48)
 _WIDTH_FOR_TOOL_NAMES = 1150
 _LAST = 100
+_NESTED_LAYOUTS = 6
 _EXPLAINING_PANEL = "explain"
 
 
@@ -331,6 +332,10 @@ class Window(QMainWindow):
     def event(self, event: QEvent) -> bool:
         """All that is in the window is painted from here."""
         window_first()
+        if event.type() == QEvent.Type.UpdateRequest:
+            # A layout reaches one parent each turn, and half of it could stay on show for a step.
+            for _ in range(_NESTED_LAYOUTS):
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -33,6 +33,7 @@ class NetworkView(Viewport):
     """The session holds the selected nodes; `picked` holds selected arrows, notes and groups.
 
     `pointer_at` is where the pointer is in the widget, or None when it is elsewhere.
+    `is_unfitted` holds from opening a network until it is first fitted.
     `state_cursor` is the node and state that the keys act on, once Enter has gone into a node.
     """
 
@@ -47,7 +48,7 @@ class NetworkView(Viewport):
         super().__init__(Scene(Network()))
         self.session = session
         self.picked: tuple[Pickable, ...] = ()
-        self.last_node, self._is_new = "", False
+        self.last_node, self.is_unfitted = "", False
         self.pointer_at: QPointF | None = None
         self.state_cursor: tuple[str, int] | None = None
         self.editor: InlineEditor | None = None
@@ -180,13 +181,13 @@ class NetworkView(Viewport):
         self.scene.look_at(self.session.step, self.session.network.findings)
         self.scene.set_network(self.focus.narrowed(self.session.network))
         self.scene_painter.restyle()
-        if not self._is_new:
+        if not self.is_unfitted:
             self.place_cards()
         self._pick(filter(self._is_drawn, self.picked))
         self.network_shown.emit()
         self.scene_changed.emit()
         self.redraw()
-        if self._is_new:
+        if self.is_unfitted:
             self.catching_up.add(self._fit_new, len(self.session.network))
 
     def _follow_step(self) -> None:
@@ -233,7 +234,7 @@ class NetworkView(Viewport):
         self._pick(())
         scene, net = self.scene, self.session.network
         scene.pinned_rows, scene.selected, scene.view = {}, "", View()
-        self._is_new = True
+        self.is_unfitted = True
         self.forget_picture()
         if len(net) <= turns.MOST_NODES_AT_ONCE:
             self.show_network()
@@ -244,7 +245,7 @@ class NetworkView(Viewport):
         self.catching_up.start(*plans, *scene.steps_ahead(net, Detail.NAME), self.show_network)
 
     def _fit_new(self) -> None:
-        self._is_new = False
+        self.is_unfitted = False
         self.fit()
 
     # Editing

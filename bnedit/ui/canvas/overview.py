@@ -46,7 +46,7 @@ class Overview(Floating):
     def _follow_view(self) -> None:
         """The canvas repaints all of itself when its view changes, and the map with it."""
         canvas = self._canvas
-        large = len(canvas.scene.geometry.names) >= _FEWEST_NODES
+        large = len(canvas.scene.geometry.names) >= _FEWEST_NODES and not canvas.is_unfitted
         seen, bounds = canvas.visible_area(), self._bounds
         # A table that covers part of a fitted network is no reason to cover more.
         is_across = seen.left() <= bounds.left() and bounds.right() <= seen.right()

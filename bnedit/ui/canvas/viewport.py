@@ -64,7 +64,7 @@ class Viewport(QWidget):
         self.keeps_fitted = False
         self.room_to_come: Callable[[], int] = lambda: 0
         """The height that a table will take from the bottom."""
-        self._holds_cards = False
+        self._holds_cards = self._owns_pixels = False
         self._last_fit = View()
         self._is_presenting = theme.is_presenting()
         self._origin = QPointF()
@@ -172,7 +172,7 @@ class Viewport(QWidget):
 
     def forget_picture(self) -> None:
         """Show a bare canvas until the scene has caught up."""
-        self._backdrop = Backdrop()
+        self._backdrop, self._owns_pixels = Backdrop(), False
         self.update()
 
     def redraw_numbers(self) -> None:
@@ -208,10 +208,15 @@ class Viewport(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.catching_up.is_waiting:
-            if self._backdrop.shown.isNull():
+            # The widget is opaque, so its last pixels stay, unless they are another's.
+            if not self._owns_pixels:
                 with QPainter(self) as painter:
                     painter.fillRect(self.rect(), self.scene_painter.colours.canvas)
-            return  # The widget is opaque, so its last pixels stay.
+                    last = QRectF(self._backdrop.shown)
+                    place = QRectF(QPointF(), last.size() / self.devicePixelRatioF())
+                    painter.drawPixmap(place, self._backdrop.pixmap, last)
+            return
+        self._owns_pixels = True
         ratio, backdrop, view = self.devicePixelRatioF(), self._backdrop, self.view()
         device_view = view * QTransform.fromScale(ratio, ratio)
         stretch = device_view.m11() / backdrop.view.m11()
@@ -240,6 +245,7 @@ class Viewport(QWidget):
             self.decorate(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._owns_pixels = False
         self.resized.emit()
         # One change of layout may resize several times, and a large network is slow to fit.
         self._resizing.add(self._follow_size, len(self._scene.network))
@@ -256,6 +262,7 @@ class Viewport(QWidget):
         self.visibility_changed.emit(True)
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self._owns_pixels = False
         self.visibility_changed.emit(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -4,13 +4,14 @@ from functools import partial
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from bnedit import edits
 from bnedit.formats import example
 from bnedit.layout import place_missing
 from bnedit.layout.drawing import draw
-from bnedit.ui import turns
+from bnedit.ui import theme, turns
 from bnedit.ui.widgets.choosers import NodeChooser
 
 
@@ -69,6 +70,18 @@ def test_a_chooser_follows_later_unless_it_is_asked_for_a_node(sprinkler, sessio
     assert chooser.name == "Storm"
     settle()
     assert (chooser.currentText(), chooser.count()) == ("Storm", len(sprinkler))
+
+
+def test_no_table_lingers_on_a_canvas_that_grows_meanwhile(sprinkler, session, canvas, settle):
+    session.select(["Rain"])
+    settle()
+    rename(session, "Rain", "Storm")
+    canvas.resize(canvas.width(), canvas.height() + 50)
+    image = QImage(canvas.size(), QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.red)
+    canvas.render(image, QPoint(), renderFlags=canvas.RenderFlag.DrawChildren)
+    assert canvas.catching_up.is_waiting
+    assert image.pixelColor(5, canvas.height() - 5) == theme.colours().canvas
 
 
 def test_steps_for_one_network_never_reach_the_next(sprinkler, session, canvas, show):
