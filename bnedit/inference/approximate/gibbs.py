@@ -59,7 +59,7 @@ class GibbsBlock:
             if len(scope) > 1:
                 senders[rank[scope[1]]].append(at)
             cells += math.prod(shape)
-            each += 25 + (3 + len(own) + len(sent)) * math.prod(shape) // 2
+            each += 50 + (3 + len(own) + len(sent)) * math.prod(shape)
             each += sum([lookup.cost for lookup in bucket.lookups])
             fixed += 3 * CALL_COST * (6 + 2 * len(own))
         self.cost = Cost(fixed, each)

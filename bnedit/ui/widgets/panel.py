@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -25,7 +25,16 @@ def scroll_to(widget: QWidget) -> None:
     while panel is not None and not isinstance(panel, Panel):
         panel = panel.parentWidget()
     if panel is not None:
-        QTimer.singleShot(_LAYOUT_MS, widget, partial(panel.ensureWidgetVisible, widget, 0, 8))
+        QTimer.singleShot(_LAYOUT_MS, widget, partial(_show_laid_out, panel, widget))
+
+
+def _show_laid_out(panel: Panel, widget: QWidget) -> None:
+    # A new size climbs one parent for each turn of the event loop, and turns can be slow.
+    part: QWidget | None = widget
+    while part is not None:
+        QCoreApplication.sendPostedEvents(part, QEvent.Type.LayoutRequest)
+        part = part.parentWidget()
+    panel.ensureWidgetVisible(widget, 0, 8)
 
 
 class Panel(QScrollArea):
