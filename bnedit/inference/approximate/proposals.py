@@ -17,10 +17,9 @@ _PASSES = 4
 _PILOT_RUNS, _PILOT_PARTICLES = 2, 2000
 _GOOD_ENOUGH, _POOR = 0.5, 0.125
 """Weights that are evener still gain little, and are often so because a small mode is left out."""
-_CAUTIONS = 1, 0.7
-"""The lesser is tried where few samples survive. Less still pleases pilots, but gives rare huge
-weights."""
-_WORTHWHILE_GAIN, _FAR_BEHIND = 1.05, 0.8
+_LEAST_CAUTION = 0.7
+"""Where few samples survive. Less still pleases pilots, but gives rare huge weights."""
+_WORTHWHILE_GAIN, _NOT_BEHIND, _FAR_BEHIND = 1.05, 0.9, 0.8
 
 
 class Proposal:
@@ -35,7 +34,7 @@ class Proposal:
         )
         with np.errstate(divide="ignore"):
             self._first.propagate(passes, progress)
-            self.sampler = SequentialSampler(self._first, _CAUTIONS[0])
+            self.sampler = SequentialSampler(self._first, caution=1)
         self._quality = self._left = 0.0
 
     def run(
@@ -63,11 +62,12 @@ class Proposal:
         self._left = allowed
         self._quality = self._pilot(self.sampler)
         with np.errstate(divide="ignore"):
-            self._settle(self._first, self._quality)
+            self._settle(self._first, self._quality, is_favoured=True)
             for parents, share in (self._model.parents, 0.6), ({}, 1):
                 if self._quality < _GOOD_ENOUGH and (graph := self._largest(parents, share)):
                     # Where all are poor, work is better kept for particles: it must win at once.
-                    self._settle(graph, self._quality if self._quality < _POOR else 0)
+                    before = self._quality if self._quality < _POOR else 0
+                    self._settle(graph, before, is_favoured=bool(parents))
         return allowed - self._left
 
     def _largest(self, parents: Parents, share: float) -> JoinGraph | None:
@@ -84,30 +84,23 @@ class Proposal:
             cells *= 8
         return largest
 
-    def _settle(self, graph: JoinGraph, quality: float) -> None:
+    def _settle(self, graph: JoinGraph, quality: float, is_favoured: bool) -> None:
         """Pass messages for as long as the pilot runs improve."""
         while self._quality < _GOOD_ENOUGH and graph.cost(_PASSES) <= self._left:
             self._left -= graph.cost(_PASSES)
             graph.propagate(_PASSES, self._progress)
-            before, quality = quality, self._try(graph)
+            is_poor = self._quality < _POOR
+            sampler = SequentialSampler(graph, _LEAST_CAUTION if is_poor else 1)
+            before, quality = quality, self._pilot(sampler)
+            # Pilots are noisy, so a later graph, which is slower to draw from, must clearly win.
+            # Among poor ones they miss the rare huge weights, which more work makes rarer.
+            gain = 1 if graph is self._chosen else _WORTHWHILE_GAIN
+            if quality > self._quality * (_NOT_BEHIND if is_poor and is_favoured else gain):
+                self._chosen, self.sampler, self._quality = graph, sampler, quality
             if graph.is_settled or quality <= max(
                 _WORTHWHILE_GAIN * before, _FAR_BEHIND * self._quality
             ):
                 return
-
-    def _try(self, graph: JoinGraph) -> float:
-        """The best quality of the graph's samplers, which is chosen if it beats all before."""
-        best = 0.0
-        for caution in _CAUTIONS:
-            self._left -= graph.cost(1) / 2
-            quality = self._pilot(sampler := SequentialSampler(graph, caution))
-            best = max(best, quality)
-            # Pilots are noisy, so a later graph, which is slower to draw from, must clearly win.
-            if quality > self._quality * (1 if graph is self._chosen else _WORTHWHILE_GAIN):
-                self._chosen, self.sampler, self._quality = graph, sampler, quality
-            if self._quality >= _POOR or self._left < 0:
-                break
-        return best
 
     def _pilot(self, sampler: SequentialSampler) -> float:
         """1 if all weights are equal, falling towards 0."""
