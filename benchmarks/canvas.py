@@ -55,6 +55,7 @@ def opened(name: str) -> Canvas:
     canvas.show()
     QTest.qWaitForWindowExposed(canvas)
     session.load(place_missing(load(shared_path(name))))
+    canvas.catching_up.finish()
     settle()
     return canvas
 
@@ -139,6 +140,7 @@ def frames(canvas: Canvas, stock: StockView, node: str) -> Iterator[tuple[str, F
     def change_bars(number: int) -> None:
         session.shown = results[number % len(results)]
         session.shown_changed.emit()
+        canvas.catching_up.finish()  # Or a large network's frame would go unpainted.
 
     yield "bars", change_bars, lambda n: stock.change_bars()
 
@@ -178,6 +180,8 @@ def click_row(name: str, canvas: Canvas) -> list[object]:
     def click(point: QPoint) -> None:
         QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=point)
         loop.exec()
+        while canvas.catching_up.is_waiting:
+            QApplication.processEvents()
         canvas.repaint()
 
     clicks, inferences = [], []

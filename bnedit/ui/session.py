@@ -110,8 +110,9 @@ class Session(QObject):
         window_first()
         self.cancel_edits()
         self.select(())
-        self._overlays.clear()
-        self._merge_overlays()
+        if self._overlays:
+            self._overlays.clear()
+            self._merge_overlays()
         for last in (self.history, self._solver):
             self._free_later(last, len(self.network))
         self.history, self._just_made, self._solver = History(network), None, None
