@@ -53,6 +53,7 @@ from bnedit.model import (
 )
 from bnedit.model.definitions import ChanceDefinition
 from bnedit.model.logarithms import from_logs
+from bnedit.model.progress import progress_span
 
 _LARGEST_BELIEF_TABLE = 4096
 _LARGEST_SAMPLED_JOINT = 2**16
@@ -366,7 +367,8 @@ class Engine:
         if not may_estimate:
             batches.require_exact(log_totals)
         if (rows := np.flatnonzero(np.isnan(log_totals))).size:
-            approximate.fill_in_scores(self._graph, self._tables, columns, scores, rows, progress)
+            rest = progress_span(progress, 1 - len(rows) / len(cases), 1)
+            approximate.fill_in_scores(self._graph, self._tables, columns, scores, rows, rest)
         if targets_only:
             scores.log_evidence = np.where(scores.impossible, -np.inf, np.nan)
         return scores

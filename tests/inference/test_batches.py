@@ -3,17 +3,19 @@
 import math
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from benchmarks.harness import generated
-from bnedit import Cancelled, Cases, Engine, Network, Node, TooLarge
+from bnedit import Cancelled, Cases, Engine, ModelError, Network, Node, TooLarge
 from bnedit.inference.approximate import Approximation
 from bnedit.inference.batches import routing, sliced
 from bnedit.inference.batches.domains import constraints, domains_of
 from bnedit.inference.factor_graph import FactorGraph
 from bnedit.inference.parameters import ParameterLayout
+from bnedit.inference.propagation import FactorProduct
 from tests.support.enumeration import joint_table, marginal
 from tests.support.networks import random_network, yes_no
 
@@ -138,8 +140,9 @@ def test_cancelling_stops_every_thread(monkeypatch):
     monkeypatch.setattr(sliced, "CORES", 3)
     monkeypatch.setattr(sliced, "run", lambda *given: runs.append(len(given[-1])) or run(*given))
 
-    def cancel(_):
-        raise Cancelled
+    def cancel(fraction):
+        if fraction:
+            raise Cancelled
 
     with pytest.raises(Cancelled):
         Engine(net).score(cases, ["N0"], progress=cancel)
@@ -165,6 +168,79 @@ def test_only_the_cases_past_the_limits_are_done_one_by_one(monkeypatch):
     np.testing.assert_allclose(scores.log_evidence, exact.log_evidence)
 
 
+def test_progress_counts_the_answered_cases_of_every_way(monkeypatch):
+    net = generated(25, 4, most_parents=4, reach=20)
+    cases = half_missing(net, 600, 4)
+    monkeypatch.setattr(routing, "_FEW_TERMS", 300)
+    monkeypatch.setattr(routing, "_MOST_TERMS", 1000)
+    for _ in "dense", "one by one":
+        seen = []
+        Engine(net).score(cases, ["N3"], progress=seen.append)
+        assert np.diff(seen).min() > -1e-12 and 0.9 < seen[-1] <= 1
+        monkeypatch.setattr(routing.DenseBatch, "time_a_case", lambda *_: math.inf)
+
+
+def test_a_long_job_turns_to_the_dense_way_where_that_is_cheaper(monkeypatch):
+    net = generated(25, 4, most_parents=4, reach=20)
+    cases = half_missing(net, 900, 4)
+    expected, rows, count = Engine(net).expected_counts(cases), [], routing.DenseBatch.count
+    monkeypatch.setattr(sliced, "CORES", 1)
+    monkeypatch.setattr(routing, "_PATIENCE", 0)
+    monkeypatch.setattr(routing.Batch, "_dense_time", 400)
+    monkeypatch.setattr(
+        routing.DenseBatch, "count", lambda own, *a: rows.append(own.rows) or count(own, *a)
+    )
+    counter = Engine(net).counter(cases)
+    for found in counter(None), counter(None):
+        np.testing.assert_allclose(found.log_evidence, expected.log_evidence)
+        np.testing.assert_allclose(found.tables["N3"], expected.tables["N3"])
+    assert rows[0].min() >= 256 and 0 < len(rows[0]) < 900 - 256
+
+
+@pytest.mark.parametrize("spare_bytes", [0, 2**28])
+def test_threads_may_share_a_counter(spare_bytes, monkeypatch):
+    monkeypatch.setattr(sliced, "_REMEMBERED_BYTES", spare_bytes)
+    net = generated(30, 5, most_parents=6, most_states=3, reach=20)
+    cases = half_missing(net, 2000, 1)
+    expected, count = Engine(net).expected_counts(cases), Engine(net).counter(cases)
+    with ThreadPoolExecutor(4) as pool:
+        for found in pool.map(count, [None] * 8):
+            assert (found.tables["N9"] == expected.tables["N9"]).all()
+
+
+@pytest.mark.parametrize("code", [-2, 2, 256, 10**9])
+def test_a_code_that_is_no_state_is_refused(code):
+    net = Network([yes_no("A", [], 0.2), yes_no("B", ["A"], 0.9, 0.3)])
+    cases = Cases({"B": ("yes", "no")}, {"B": np.array([0, code])}, np.ones(2))
+    with pytest.raises(ModelError, match=f"Case 2: B has no state number {code}"):
+        Engine(net).score(cases, ["A"])
+
+
+def test_whole_numbers_as_weights_compile_nothing_more():
+    net = generated(8, 1)
+    cases = half_missing(net, 20, 1)
+    counts = Engine(net).expected_counts(Cases(cases.states, cases.codes, np.arange(20)))
+    assert counts.tables["N0"].sum() == pytest.approx(190)
+    assert len(sliced.run.signatures) == 1
+
+
+def test_a_dense_tree_once_found_is_not_lost_to_a_search_that_fails(monkeypatch):
+    net = generated(25, 4, most_parents=4, reach=20)
+    cases = half_missing(net, 300, 4)
+    exact, planned = Engine(net).score(cases, ["N3"]), FactorProduct.planned
+
+    def lucky_once(*given, uses):
+        if uses != 1:
+            raise TooLarge("No tree.")
+        return planned(*given, uses=uses)
+
+    monkeypatch.setattr(FactorProduct, "planned", lucky_once)
+    monkeypatch.setattr(routing, "_FEW_TERMS", 1000)
+    monkeypatch.setattr(routing, "_MOST_TERMS", 1000)
+    scores = Engine(net).score(cases, ["N3"], may_estimate=False)
+    np.testing.assert_allclose(scores["N3"], exact["N3"])
+
+
 def test_a_short_job_loads_no_compiler():
     script = (
         "import sys, bnedit; engine = bnedit.Engine(bnedit.example('sprinkler'));"
@@ -172,3 +248,11 @@ def test_a_short_job_loads_no_compiler():
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_many_complete_cases_are_scored_the_dense_way(monkeypatch):
+    monkeypatch.delattr(routing.Batch, "_sliced")
+    engine = Engine(generated(8, 1))
+    cases = engine.sample(routing._MANY_CASES)
+    scores = engine.score(cases, ["N3"])
+    assert scores.log_evidence[0] == pytest.approx(engine.infer(cases.findings(0)).log_evidence)

@@ -1,4 +1,4 @@
-"""Cases with many gaps: whole tensors, with an extra axis that runs over the cases."""
+"""Cases all together: whole tensors, with an extra axis that runs over the cases."""
 
 from __future__ import annotations
 
@@ -14,12 +14,13 @@ from bnedit.inference.factors import CASE, LOG_SUM_PRODUCT, SUM_PRODUCT, Array, 
 from bnedit.inference.propagation import SAFE_TOTAL, FactorProduct
 from bnedit.model import MISSING, Floats, Ints, Progress, TooLarge
 from bnedit.model.logarithms import from_logs
+from bnedit.model.progress import progress_span
 
 _CHUNK_CELLS = 2**24
 _LARGEST_CHUNK = 2048
 _QUICK_LOOK = 0.03
 """Passes' worth of planning."""
-PLANNING_SHARE = 0.03
+_PLANNING_SHARE = 0.03
 """Of the time that a batch would take, how much may go into planning it."""
 
 
@@ -28,7 +29,10 @@ def _case_time(products: float, cells: float, steps: int) -> float:
 
 
 class DenseBatch:
-    """The `rows` of `columns`. A column with no gaps indexes its tables and leaves the tree."""
+    """The `rows` of `columns`. A column with no gaps indexes its tables and leaves the tree.
+
+    If the tree is past the limits, no case is filled in.
+    """
 
     def __init__(
         self,
@@ -43,16 +47,22 @@ class DenseBatch:
         self.marked = [v for v in dict.fromkeys([*targets, *columns]) if v not in self.full]
         self._has_target = not self.full.issuperset(targets)
         self._plan: tuple[Dtree, list[Factor]] | None = None
-
-    def _planned(self, uses: float, progress: Progress) -> tuple[Dtree, list[Factor]]:
         """The tree, and the leaves that planning added to ours."""
+        self._planned_uses = 0.0
+
+    def _plan_for(self, uses: float, progress: Progress) -> None:
+        """Plan, unless that was tried for as many passes. A tree stays if no other is found."""
+        if uses <= self._planned_uses:
+            return
         graph = self.graph
         scopes = [*(graph.families[v] for v in self.variables), *((v,) for v in self.marked), ()]
         scopes = [tuple([v for v in scope if v not in self.full]) for scope in scopes]
         outlines = [Factor(s, np.broadcast_to(1.0, [graph.sizes[v] for v in s])) for s in scopes]
-        product = FactorProduct.planned(outlines, progress, uses=uses)
-        tree = product.tree.rooted_at(len(self.variables)) if self._has_target else product.tree
-        return tree, product.factors[len(outlines) :]
+        with suppress(TooLarge):
+            product = FactorProduct.planned(outlines, progress, uses=uses)
+            tree = product.tree.rooted_at(len(self.variables)) if self._has_target else product.tree
+            self._plan = tree, product.factors[len(outlines) :]
+        self._planned_uses = uses
 
     def least_time(self) -> float:
         """What `time_a_case` is at least, found without planning."""
@@ -63,8 +73,9 @@ class DenseBatch:
     def time_a_case(self, progress: Progress) -> float:
         """Rough nanoseconds for a pass up; infinite if the tree is past the limits."""
         for uses in _QUICK_LOOK, 1:
-            with suppress(TooLarge):
-                tree, _ = self._planned(uses, progress)
+            self._plan_for(uses, progress)
+            if self._plan:
+                tree, _ = self._plan
                 return _case_time(tree.work(), tree.cells, len(tree.steps))
         return math.inf
 
@@ -103,7 +114,9 @@ class DenseBatch:
         self, tables: Sequence[Floats], wanted: list[int], weights: Floats, progress: Progress
     ) -> Iterator[tuple[Ints, Floats, list[Array]]]:
         """Rows of cases, their log totals, and each wanted leaf's weighted share of the totals."""
-        self._plan = self._plan or self._planned(PLANNING_SHARE * len(self.rows), progress)
+        self._plan_for(_PLANNING_SHARE * len(self.rows), progress_span(progress, 0, 0))
+        if not self._plan:
+            return
         tree, padding = self._plan
         cells = tree.cells + sum(tree.size(scope) for scope in tree.scopes[: tree.leaf_count])
         chunk = max(1, min(_LARGEST_CHUNK, int(_CHUNK_CELLS / cells)))
@@ -125,7 +138,8 @@ class DenseBatch:
                 [s * product.factors[at].values for at, s in gradients],
             )
             if (rows := rows[~safe]).size:
-                product = FactorProduct(self._factors(tables, rows) + padding, tree, report)
+                factors = self._factors(tables, rows) + padding
+                product = FactorProduct(factors, tree, progress_span(report, 1, 1))
                 tensors = product.up(LOG_SUM_PRODUCT, wanted)
                 totals = tensors[-1].values
                 seed = LOG_SUM_PRODUCT.lift(weights[rows]) - np.where(

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnedit.inference.batches.jit import compiled
+from bnedit.inference.batches.jit import compiled, subroutine
 from bnedit.inference.factor_graph import FactorGraph
 from bnedit.model import MISSING, Bools, Floats, Ints
 
@@ -41,8 +41,9 @@ class Constraints(NamedTuple):
     arrows: Ints
     """Rows of a child and its parent, children first."""
     narrowed: Bools
+    """Whether a variable is a member of a table that is revised."""
     revisions: Ints
-    """Rows of where a table starts and ends in `members`, and in `entries`."""
+    """Rows of where a table starts and ends in `members`, and in `entries`: up, then down."""
     members: Ints
     entries: Ints
     """For each positive entry of a table in turn, the state of each member."""
@@ -97,6 +98,7 @@ def domains_of(codes: Ints, rows: Ints, rules: Constraints) -> Domains:
 def _fill(rules: Constraints, allowed: Ints, supported: Ints, found: Domains) -> None:
     """`found.first` holds the codes at the start. The other arrays have a bit for each case."""
     starts, arrows, (first, extents, ruled_out) = rules.starts, rules.arrows, found
+    # What is observed. A variable that may be barren starts as such.
     for variable in range(len(first)):
         start, end = starts[variable], starts[variable + 1]
         for word in range(_WORDS * rules.narrowed[variable]):
@@ -111,12 +113,14 @@ def _fill(rules: Constraints, allowed: Ints, supported: Ints, found: Domains) ->
         for case in range(CASES_AT_A_TIME):
             extents[variable, case] = open_extent if first[variable, case] == MISSING else 1
             first[variable, case] = max(first[variable, case], 0)
+    # The parents of what is not barren are not barren.
     for at in range(len(arrows)):
         child, parent = np.uintp(arrows[at, 0]), np.uintp(arrows[at, 1])
         size = np.int32(starts[arrows[at, 1] + 1] - starts[parent])
         for case in range(CASES_AT_A_TIME):
             is_needed = (extents[parent, case] == 0) & (extents[child, case] != 0)
             extents[parent, case] += size * is_needed
+    # What zeros rule out.
     _revise(rules, allowed, supported)
     for variable in range(len(first)):
         for word in range(_WORDS * rules.narrowed[variable]):
@@ -133,7 +137,7 @@ def _fill(rules: Constraints, allowed: Ints, supported: Ints, found: Domains) ->
             )
 
 
-@compiled
+@subroutine
 def _revise(rules: Constraints, allowed: Ints, supported: Ints) -> None:
     """Keep the states that some positive entry of each table uses, among the states kept."""
     starts, revisions, entries = rules.starts, rules.revisions, rules.entries
@@ -157,7 +161,7 @@ def _revise(rules: Constraints, allowed: Ints, supported: Ints) -> None:
                     allowed[state, word], supported[state, word] = supported[state, word], 0
 
 
-@compiled
+@subroutine
 def _enclose(
     allowed: Ints,
     since: Ints,
@@ -168,7 +172,11 @@ def _enclose(
     extents: Ints,
     ruled_out: Bools,
 ) -> None:
-    """Narrow a variable, in one word's cases, to run from its first allowed state to its last."""
+    """Narrow a variable, in one word's cases, to run from its first allowed state to its last.
+
+    Going up, `since` gets the cases that allow a state up to this one. Going down, a state counts
+    towards `first` if it lies before them all, and towards the extent if `later` has one too.
+    """
     seen = later = 0
     for state in range(start, end):
         seen |= allowed[state, word]

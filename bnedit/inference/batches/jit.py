@@ -1,6 +1,7 @@
 """Loops over single numbers, which Numba turns into machine code on first use and keeps on disk.
 
 It notices a change only in a function's own file, so compiled code calls none from another file.
+What it kept names the classes of the arguments, so renaming one breaks a kept function.
 """
 
 from __future__ import annotations
@@ -11,12 +12,18 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., object])
 Records: TypeAlias = Any
 """A structured array, or one of its rows. Compiled code reads their fields as attributes."""
 
 CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract"},
+    "no_cfunc_wrapper": True,
+}
 
 
 def record(*fields: str, indices: Sequence[str] = ()) -> np.dtype[np.void]:
@@ -25,9 +32,14 @@ def record(*fields: str, indices: Sequence[str] = ()) -> np.dtype[np.void]:
 
 
 def compiled(function: F) -> F:
-    """It runs outside the interpreter's lock, checks no bounds, and may add in any order."""
-    jit = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"contract"})
+    """For Python to call. It runs outside the interpreter's lock, and checks no bounds."""
+    jit = partial(numba.njit, nogil=True, **_OPTIONS)
     try:
         return cast(F, jit(cache=True)(function))
     except RuntimeError:  # No folder can be written to.
         return cast(F, jit()(function))
+
+
+def subroutine(function: F) -> F:
+    """For compiled code to call. It is compiled once, and not again for each constant argument."""
+    return register_jitable(**_OPTIONS)(function)

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from bnedit.inference.batches.jit import Records, compiled
-from bnedit.inference.batches.schedules import Schedule
+from bnedit.inference.batches.jit import Records, compiled, subroutine
+from bnedit.inference.batches.schedules import EXTENT, IN_LEFT, IN_RESULT, IN_RIGHT, Schedule
 from bnedit.model import Floats, Ints
 
 _Operand: TypeAlias = tuple[int, int]
 """An address, and the column of the loops that has its strides."""
+UNDERFLOW = math.inf
 
 
 class Mode(NamedTuple):
@@ -32,6 +33,7 @@ class Mode(NamedTuple):
 def run(
     schedule: Schedule,
     cells: Floats,
+    counters: Ints,
     mode: Mode,
     weights: Floats,
     log_totals: Floats,
@@ -39,13 +41,16 @@ def run(
 ) -> None:
     """Fill in each case's log total and masses, and add to the gradients of the wanted tables.
 
-    A case gets NaN and adds nothing if it was declined, or has a root below the safe total.
+    A case adds nothing if it was declined, and gets NaN; or if it has a root below the safe
+    total, and gets `UNDERFLOW`. `counters` are zeros, for counting through a step's loops.
     """
-    steps, loops, roots, ends, counters = schedule
+    steps, loops, roots, ends = schedule
     in_logs, safe_total, probes, lone_probe = mode
     zero, half = -math.inf if in_logs else 0.0, len(cells) // 2
     for case in range(len(log_totals)):
-        for at in range(ends[case, 0], ends[case + 1, 0]):
+        before, after = ends[case], ends[case + 1]
+        # Up.
+        for at in range(before.steps, after.steps):
             step = steps[at]
             wanted = step.left_wanted | step.right_wanted
             result, left, right = _operands(step, 0)
@@ -54,27 +59,29 @@ def run(
             if not (wanted and lone_probe):
                 _clear(cells, result[0], step.size, zero)
                 _add_products(cells, loops, counters, step, in_logs, result, left, right)
-        log_total, product = math.nan if ends[case + 1, 2] else 0.0, 1.0
-        for at in range(ends[case, 1], ends[case + 1, 1]):
+        # The roots are multiplied, with a logarithm only before the product could underflow.
+        log_total, product = math.nan if after.declined else 0.0, 1.0
+        for at in range(before.roots, after.roots):
             value = 1.0 if lone_probe and roots[at].wanted else cells[roots[at].address]
             if in_logs:
                 log_total += value
             elif value <= safe_total:
-                log_total = math.nan
+                log_total = UNDERFLOW
             elif product * value < 1e-50:
                 log_total, product = log_total + math.log(product * value), 1.0
             else:
                 product *= value
         log_totals[case] = log_total = log_total + math.log(product)
-        if math.isnan(log_total) or log_total == -math.inf:
+        if not math.isfinite(log_total):
             continue
-        for at in range(ends[case, 1], ends[case + 1, 1]):
+        # Down.
+        for at in range(before.roots, after.roots):
             value, seed = cells[roots[at].address], half + roots[at].address
             if roots[at].wanted and in_logs:
                 cells[seed] = np.logaddexp(cells[seed], math.log(weights[case]) - value)
             elif roots[at].wanted:
                 cells[seed] += 1.0 if lone_probe else weights[case] / value
-        for at in range(ends[case + 1, 0] - 1, ends[case, 0] - 1, -1):
+        for at in range(after.steps - 1, before.steps - 1, -1):
             step = steps[at]
             (_, left, right), (above, of_left, of_right) = _operands(step, 0), _operands(step, half)
             if step.left_wanted:
@@ -87,21 +94,25 @@ def run(
             masses[case, at], total = math.exp(mass) if in_logs else mass, total + mass
         _clear(cells, half + probes, masses.shape[1], zero)
         if lone_probe:
-            log_totals[case] += math.log(total) if total > safe_total else math.nan
+            log_totals[case] += math.log(total) if total > safe_total else UNDERFLOW
 
 
-@compiled
+@subroutine
 def _operands(step: Records, offset: int) -> tuple[_Operand, _Operand, _Operand]:
-    return (offset + step.result, 1), (offset + step.left, 2), (offset + step.right, 3)
+    return (
+        (offset + step.result, IN_RESULT),
+        (offset + step.left, IN_LEFT),
+        (offset + step.right, IN_RIGHT),
+    )
 
 
-@compiled
+@subroutine
 def _clear(cells: Floats, start: int, size: int, zero: float) -> None:
     for at in range(size):
         cells[np.uintp(start + at)] = zero
 
 
-@compiled
+@subroutine
 def _add_products(
     cells: Floats,
     loops: Ints,
@@ -121,15 +132,17 @@ def _add_products(
     inner = outer = third = -1
     depth = width = height = 1
     for loop in range(step.start, step.end):
-        if loops[loop, sums[1]] == 0 and loops[loop, 0] > depth:
-            inner, depth = loop, loops[loop, 0]
-        elif loops[loop, sums[1]] != 0 and loops[loop, 0] > width:
-            outer, width = loop, loops[loop, 0]
+        if loops[loop, sums[1]] == 0 and loops[loop, EXTENT] > depth:
+            inner, depth = loop, loops[loop, EXTENT]
+        elif loops[loop, sums[1]] != 0 and loops[loop, EXTENT] > width:
+            outer, width = loop, loops[loop, EXTENT]
     for loop in range(step.start, step.end):
-        if loop != inner and loop != outer and loops[loop, 0] > height:
-            third, height = loop, loops[loop, 0]
+        if loop != inner and loop != outer and loops[loop, EXTENT] > height:
+            third, height = loop, loops[loop, EXTENT]
+    # The inner loop ends at an address of `first`, which therefore has to move.
     if inner >= 0 and loops[inner, first[1]] == 0:
         first, second = second, first
+    # x, y and z are addresses in the three operands; d, e and f the strides of the three loops.
     (x, of_x), (y, of_y), (z, of_z) = sums, first, second
     _, dy, dz = _strides(loops, inner, of_x, of_y, of_z)
     ex, ey, ez = _strides(loops, outer, of_x, of_y, of_z)
@@ -155,10 +168,11 @@ def _add_products(
                         total, j, k = total + cells[j] * cells[k], j + dy, k + dz
                     cells[a] = total
                     a, b, c = a + ex, b + ey, c + ez
+        # The other loops turn like an odometer, which ends with all at zero again.
         for loop in range(step.start, step.end):
             if loop != inner and loop != outer and loop != third:
                 count = counters[loop - step.start]
-                move = 1 if count + 1 < loops[loop, 0] else -count
+                move = 1 if count + 1 < loops[loop, EXTENT] else -count
                 counters[loop - step.start] += move
                 x, y = x + move * loops[loop, of_x], y + move * loops[loop, of_y]
                 z += move * loops[loop, of_z]
@@ -168,7 +182,7 @@ def _add_products(
             return
 
 
-@compiled
+@subroutine
 def _strides(loops: Ints, loop: int, x: int, y: int, z: int) -> tuple[Any, Any, Any]:
     """Unsigned, which saves testing each address for a sign. Without a loop, any will do."""
     if loop < 0:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from bnedit.caching import cached_property
 from bnedit.inference.batches.dense import DenseBatch
 from bnedit.inference.factor_graph import FactorGraph
-from bnedit.model import Floats, Ints, Progress, TooLarge
+from bnedit.model import MISSING, Floats, Ints, ModelError, Progress, TooLarge
 from bnedit.model.progress import progress_span
 
 if TYPE_CHECKING:
@@ -21,13 +21,23 @@ if TYPE_CHECKING:
 # Rough nanoseconds.
 _SHORT_TIME = 200_000_000
 """A job that the dense way does within this is not worth loading the compiled code for."""
-_DENSE_TABLE_TIME = 60_000
-"""For a pass of any length. Planning takes about as long as three."""
+_DENSE_TABLE_TIME, _PLANNING_TABLE_TIME = 60_000, 180_000
+"""For a dense pass of any length, and for planning it."""
 _TERM_TIME = 1
 _COUNTING_PASSES = 15
 """Counting also goes down, and is mostly one step of many."""
 _FEW_TERMS, _MOST_TERMS = 2**25, 2**28
 """For one case. Above the first, the dense way's better order may make up for its size."""
+_PATIENCE = 20
+_MANY_CASES = 10_000
+"""So many complete cases, which leave nothing to plan for each, are scored faster the dense way."""
+
+
+class Limits(NamedTuple):
+    """How many terms slicing may take."""
+
+    a_case: int
+    in_all: float
 
 
 class Batch:
@@ -45,22 +55,32 @@ class Batch:
         targets: Sequence[int] | None,
         progress: Progress,
     ) -> None:
+        for variable, codes in columns.items():
+            # Compiled code would follow such a code out of its table.
+            if codes.min() < MISSING or codes.max() >= graph.sizes[variable]:
+                case = ((codes < MISSING) | (codes >= graph.sizes[variable])).argmax()
+                name = graph.names[variable]
+                raise ModelError(f"Case {case + 1}: {name} has no state number {codes[case]}.")
         self._graph, self._columns, self._count = graph, columns, count
         self._variables, self._targets, self._progress = variables, targets, progress
         self._whole = self._dense(np.arange(count))
         self._rest: DenseBatch | None = None
+        self._answered = 0.0
 
     def _dense(self, rows: Ints) -> DenseBatch:
         return DenseBatch(self._graph, self._columns, self._variables, self._targets or [], rows)
 
     @cached_property
     def _dense_time(self) -> float:
-        return self._whole.time_a_case(self._progress)
+        return self._whole.time_a_case(lambda _: self._progress(self._answered))
 
     @cached_property
-    def _is_short(self) -> bool:
+    def _stays_dense(self) -> bool:
+        is_complete = len(self._variables) - len(self._whole.full) <= 1
+        if is_complete and self._targets is not None and self._count >= _MANY_CASES:
+            return True
         passes = _COUNTING_PASSES if self._targets is None else 1
-        fixed_time = _DENSE_TABLE_TIME * len(self._variables) * (passes + 3)
+        fixed_time = (_DENSE_TABLE_TIME * passes + _PLANNING_TABLE_TIME) * len(self._variables)
         most = (_SHORT_TIME - fixed_time) / (passes * self._count)
         # Planning the dense way is slow on a large network, and a bound often rules it out.
         return self._whole.least_time() < most and self._dense_time < most
@@ -73,7 +93,7 @@ class Batch:
 
     def _answer(
         self,
-        sliced: Callable[[Ints, int, Progress], None],
+        sliced: Callable[[Ints, Limits, Progress], None],
         dense: Callable[[DenseBatch, Progress], None],
         log_totals: Floats,
     ) -> None:
@@ -81,15 +101,28 @@ class Batch:
         if not self._count or not self._variables:
             log_totals[:] = 0
             return
-        if self._is_short:
+
+        def unanswered() -> tuple[Ints, Progress]:
+            rows = np.flatnonzero(np.isnan(log_totals))
+            self._answered = 1 - len(rows) / self._count
+            return rows, progress_span(self._progress, self._answered, 1)
+
+        if self._stays_dense:
             return dense(self._whole, self._progress)
-        sliced(self._whole.rows, _FEW_TERMS, progress_span(self._progress, 0, 0.9))
-        if (rows := np.flatnonzero(np.isnan(log_totals))).size:
+        # Slice until the job proves long enough to pay for asking what the dense way would take.
+        patience = _PATIENCE * _PLANNING_TABLE_TIME * len(self._variables) / _TERM_TIME
+        sliced(self._whole.rows, Limits(_FEW_TERMS, patience), self._progress)
+        rows, progress = unanswered()
+        if rows.size:
             most_terms = int(min(_MOST_TERMS, self._dense_time / _TERM_TIME))
-            sliced(rows, most_terms, progress_span(self._progress, 0.9, 0.95))
-        if (rows := np.flatnonzero(np.isnan(log_totals))).size and self._dense_time < math.inf:
-            self._rest = self._rest or self._dense(rows)
-            dense(self._rest, progress_span(self._progress, 0.95, 1))
+            sliced(rows, Limits(most_terms, math.inf), progress)
+            rows, progress = unanswered()
+        if rows.size:
+            # Fewer cases have more columns without gaps, so may fit where all of them do not.
+            if not (rest := self._rest) or not np.array_equal(rest.rows, rows):
+                self._rest = rest = self._whole if len(rows) == self._count else self._dense(rows)
+            if rest.time_a_case(progress_span(progress, 0, 0)) < math.inf:
+                dense(rest, progress)
 
     def posteriors(
         self, tables: Sequence[Floats], targets_only: bool = False
@@ -104,8 +137,8 @@ class Batch:
         flat = np.zeros((self._count, starts[-1]))
         masses = {target: flat[:, starts[at] : starts[at + 1]] for at, target in enumerate(targets)}
         self._answer(
-            lambda rows, most, progress: self._sliced.score(
-                tables, rows, most, targets_only and bool(targets), log_totals, flat, progress
+            lambda rows, limits, progress: self._sliced.score(
+                tables, rows, limits, targets_only and bool(targets), log_totals, flat, progress
             ),
             lambda part, progress: part.score(tables, log_totals, masses, progress),
             log_totals,
@@ -120,8 +153,8 @@ class Batch:
         """Each case's log total, and the expected counts of all parameters."""
         log_totals, counts = np.full(self._count, np.nan), np.zeros(self._graph.parameter_count)
         self._answer(
-            lambda rows, most, progress: self._sliced.count(
-                tables, rows, most, weights, log_totals, counts, progress
+            lambda rows, limits, progress: self._sliced.count(
+                tables, rows, limits, weights, log_totals, counts, progress
             ),
             lambda part, progress: part.count(tables, weights, log_totals, counts, progress),
             log_totals,

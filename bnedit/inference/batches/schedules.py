@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnedit.inference.batches.jit import Records, compiled, record
+from bnedit.inference.batches.jit import Records, compiled, record, subroutine
 from bnedit.model import Ints
 
 TENSOR = record("address", "size", "start", "end", "wanted")
@@ -20,19 +20,24 @@ AXIS = record("stride", "next", indices=("variable", "tensor"))
 """`next` is another axis of the same variable, or -1."""
 _STEP = record("result", "left", "right", "size", "start", "end", "left_wanted", "right_wanted")
 """Three addresses, the result's size, a run of loops, and whose gradient is wanted."""
+EXTENT, IN_RESULT, IN_LEFT, IN_RIGHT = range(4)
+"""The columns of a loop: how often it runs, and its stride in each of the step's tensors."""
 _ROOT = record("address", "wanted")
+_END = record("steps", "roots", "declined")
 _VARIABLE = record("first", "extent", "bits", "weight", "holders", "axis", "mark")
 """`weight` is the sum of its neighbours' `bits`, and `axis` starts the list of its axes.
 
+`holders` counts the tensors that have such an axis and are not used up.
 `mark` is 0 if it is left out. In the queue it is the weight that it last entered with, plus 1.
 """
 _QUEUED = record("next", indices=("variable",))
 
 MOST_CELLS = 2**24
 """In the results of one case."""
-_MOST_AXES = 64
-_HEAVIEST = 256
+MOST_LOOPS = 64
+"""In a step. Each runs at least twice, so two tensors with 32-bit addresses have no more axes."""
 _PER_BIT = 8
+_HEAVIEST = 32 * _PER_BIT
 _STEPS_AT_A_TIME, _TERMS_AT_A_TIME = 2**14, 2**25
 
 
@@ -58,19 +63,16 @@ class Schedule(NamedTuple):
 
     steps: Records
     loops: Ints
-    """Rows of an extent, and its stride in the result, the left and the right operand."""
     roots: Records
     """Tensors without axes. Their product is the case's total."""
-    ends: Ints
-    """Row i + 1 has where case i ends in the steps and in the roots, and 1 if it was declined."""
-    counters: Ints
-    """Room for counting through a step's loops."""
+    ends: Records
+    """Case i runs from entry i to entry i + 1, which also says whether it was declined."""
 
     def kept(self, cases: int) -> Schedule:
         """A copy of the part that these cases fill."""
         steps, roots, _ = self.ends[cases]
         loops = self.steps[steps - 1]["end"] if steps else 0
-        lengths = steps, loops, roots, cases + 1, _MOST_AXES
+        lengths = steps, loops, roots, cases + 1
         return Schedule(*[part[:end].copy() for part, end in zip(self, lengths, strict=True)])
 
 
@@ -89,12 +91,13 @@ class Scratch(NamedTuple):
     heads: Ints
     """Where the list of the variables of each weight starts in the queue, or -1."""
     bucket: Ints
+    """The tensors of the variable that is being summed out."""
 
 
 def workspace(tables: Tables, sizes: Ints, most_cases: int) -> tuple[Scratch, Schedule]:
     """Room for the worst case, most of which is never touched."""
     most_steps = len(tables.tensors) + len(sizes)
-    axes = _MOST_AXES * most_steps + len(tables.axes)
+    axes = MOST_LOOPS * most_steps + len(tables.axes)
     scratch = Scratch(
         np.empty(len(tables.tensors) + most_steps + 1, TENSOR),
         np.zeros(axes, AXIS),
@@ -107,10 +110,9 @@ def workspace(tables: Tables, sizes: Ints, most_cases: int) -> tuple[Scratch, Sc
     )
     return scratch, Schedule(
         np.empty(_STEPS_AT_A_TIME + most_steps, _STEP),
-        np.empty((_MOST_AXES * (_STEPS_AT_A_TIME + most_steps), 4), np.uint32),
+        np.empty((MOST_LOOPS * (_STEPS_AT_A_TIME + most_steps), 4), np.uint32),
         np.empty(4 * _STEPS_AT_A_TIME + most_steps, _ROOT),
-        np.zeros((most_cases + 1, 3), np.intp),
-        np.zeros(_MOST_AXES, np.intp),
+        np.zeros(most_cases + 1, _END),
     )
 
 
@@ -122,11 +124,11 @@ def plan(
     request: Request,
     scratch: Scratch,
     schedule: Schedule,
-) -> tuple[int, int]:
-    """Schedule as many cases as fit. Returns how many, and the cells that their results need."""
+) -> tuple[int, int, int]:
+    """Schedule as many cases as fit. Returns how many, the most cells of any, and all terms."""
     start, end, wanted_only, most_terms = request
     tensors, axes, variables, bits, links, _, _, bucket = scratch
-    steps, loops, roots, ends, _ = schedule
+    steps, loops, roots, ends = schedule
     step_count = loop_count = root_count = all_terms = most_cells = 0
     for case in range(end - start):
         for at in range(len(variables)):
@@ -144,22 +146,24 @@ def plan(
         step_count, loop_count, cells, terms = _eliminate(
             scratch, steps, loops, count, step_count, loop_count, tables.one, most_terms
         )
+        before, after = ends[case], ends[case + 1]
         if declined := terms > most_terms or cells > MOST_CELLS:
-            step_count, root_count = ends[case, 0], ends[case, 1]
+            step_count, root_count = before.steps, before.roots
             loop_count = steps[step_count - 1].end if step_count else 0
         else:
             all_terms, most_cells = all_terms + terms, max(most_cells, cells)
-        for at in range(ends[case, 0], step_count):
+        # A result with no axes is a root. Each is written, and counted only if it is one.
+        for at in range(before.steps, step_count):
             step, root = steps[at], roots[root_count]
             root.address, root.wanted = step.result, step.left_wanted | step.right_wanted
             root_count += step.size == 1
-        ends[case + 1, 0], ends[case + 1, 1], ends[case + 1, 2] = step_count, root_count, declined
+        after.steps, after.roots, after.declined = step_count, root_count, declined
         if max(step_count, root_count // 4 + 1) >= _STEPS_AT_A_TIME or all_terms > _TERMS_AT_A_TIME:
-            return case + 1, most_cells
-    return end - start, most_cells
+            return case + 1, most_cells, all_terms
+    return end - start, most_cells, all_terms
 
 
-@compiled
+@subroutine
 def _slice(
     tables: Tables,
     variables: Records,
@@ -192,7 +196,7 @@ def _slice(
     return count, root_count
 
 
-@compiled
+@subroutine
 def _enter(tensors: Records, axes: Records, variables: Records, links: Ints, at: int) -> None:
     """List a tensor under its variables, and make them neighbours."""
     start, end = tensors[at].start, tensors[at].end
@@ -211,7 +215,7 @@ def _enter(tensors: Records, axes: Records, variables: Records, links: Ints, at:
             other.weight += new * variable.bits
 
 
-@compiled
+@subroutine
 def _reach(tensors: Records, axes: Records, variables: Records, waiting: Ints, count: int) -> None:
     """Mark the variables that tensors link to a wanted one."""
     left = 0
@@ -231,15 +235,16 @@ def _reach(tensors: Records, axes: Records, variables: Records, waiting: Ints, c
             axis = axes[axis].next
 
 
-@compiled
+@subroutine
 def _enqueue(variables: Records, queue: Records, heads: Ints, at: int, variable: int) -> int:
+    """Queue a variable by its weight, which is returned. Its earlier entries go stale."""
     weight = max(0, min(variables[variable].weight, _HEAVIEST))
     variables[variable].mark = weight + 1
     queue[at].variable, queue[at].next, heads[weight] = variable, heads[weight], at
     return weight
 
 
-@compiled
+@subroutine
 def _eliminate(
     scratch: Scratch,
     steps: Records,
@@ -302,7 +307,7 @@ def _eliminate(
     return step_count, loop_count, cells, terms
 
 
-@compiled
+@subroutine
 def _join(
     axes: Records,
     variables: Records,
@@ -323,19 +328,19 @@ def _join(
         variable, in_left, in_right = variables[own], np.int64(ours == own), np.int64(theirs == own)
         variable.holders -= in_left + in_right
         kept = np.int64(variable.holders > 0)
-        loops[loop, 0], loops[loop, 1] = variable.extent, size * kept
-        loops[loop, 2], loops[loop, 3] = axes[at].stride * in_left, axes[other].stride * in_right
+        loops[loop, EXTENT], loops[loop, IN_RESULT] = variable.extent, size * kept
+        loops[loop, IN_LEFT] = axes[at].stride * in_left
+        loops[loop, IN_RIGHT] = axes[other].stride * in_right
         axes[end].variable, axes[end].stride, axes[end].next = own, size, in_left + 2 * in_right
         size *= variable.extent if kept else 1
         terms *= variable.extent
         lost = variable.bits * (1 - kept)
-        gone, gone_left, gone_right = (
-            gone + lost,
-            gone_left + lost * in_left,
-            gone_right + lost * in_right,
-        )
+        gone += lost
+        gone_left += lost * in_left
+        gone_right += lost * in_right
         at, other, end, loop = at + in_left, other + in_right, end + kept, loop + 1
-    # Until a tensor is entered, `next` says which operands held each axis.
+    # What stays loses the weight of the neighbours that are gone. Until the result is entered,
+    # `next` says which operands held each axis: 1 the left, 2 the right, 3 both.
     for place in range(result.start, end):
         sides = axes[place].next
         lost = gone if sides == 3 else gone_left if sides == 1 else gone_right

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from itertools import accumulate, chain
 from operator import mul
 from threading import Event
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from bnedit.inference.batches.domains import CASES_AT_A_TIME, Constraints, constraints, domains_of
 from bnedit.inference.batches.jit import CORES
-from bnedit.inference.batches.passes import Mode, run
+from bnedit.inference.batches.passes import UNDERFLOW, Mode, run
 from bnedit.inference.batches.schedules import (
     AXIS,
+    MOST_LOOPS,
     TENSOR,
     Request,
     Schedule,
@@ -29,16 +32,21 @@ from bnedit.inference.factors import LOG_SUM_PRODUCT
 from bnedit.inference.propagation import SAFE_TOTAL
 from bnedit.model import MISSING, Bools, Cancelled, Floats, Ints, Progress
 from bnedit.model.logarithms import from_logs
+from bnedit.model.progress import progress_span
+
+if TYPE_CHECKING:
+    from bnedit.inference.batches.routing import Limits
 
 _MOST_THREADS = 8
 _REMEMBERED_BYTES = 2**28
+_SECONDS_BETWEEN_REPORTS = 0.05
 
 
 class _Job(NamedTuple):
     """What the threads share. Each fills in `log_totals` and `masses` at its own rows."""
 
     rules: Constraints
-    most_terms: int
+    limits: Limits
     targets_only: bool
     weights: Floats
     log_totals: Floats
@@ -50,13 +58,14 @@ class _Run(NamedTuple):
     schedule: Schedule
     room: int
     """The cells that its results need."""
+    terms: int
     ruled_out: Bools
 
 
 class SlicedBatch:
     """Scores the `targets` in the cases of `columns`; with None, it counts.
 
-    A case that needs more than `most_terms` products is declined, and gets a log total of NaN.
+    The log total stays NaN in the cases that are past the `Limits`.
     """
 
     def __init__(
@@ -85,15 +94,14 @@ class SlicedBatch:
             address += size
         self._tables = Tables(np.array(tables, TENSOR), np.array(axes, AXIS), address)
         self._probes = address - sum(graph.sizes[v] for v in self._targets)
-        self._workspaces: list[tuple[Scratch, Schedule]] = []
-        self._remembered: dict[tuple[int, bytes], list[_Run]] = {}
+        self._remembered: dict[tuple[int, bytes], tuple[_Run, ...]] = {}
         self._spare_bytes = _REMEMBERED_BYTES if targets is None else 0
 
     def score(
         self,
         tables: Sequence[Floats],
         rows: Ints,
-        most_terms: int,
+        limits: Limits,
         targets_only: bool,
         log_totals: Floats,
         masses: Floats,
@@ -101,14 +109,14 @@ class SlicedBatch:
     ) -> None:
         """Fill in the `rows` of the log totals, and of cases × the states of all targets."""
         rules = constraints(self._graph, self._place, tables, self._targets)
-        job = _Job(rules, most_terms, targets_only, np.ones(len(log_totals)), log_totals, masses)
+        job = _Job(rules, limits, targets_only, np.ones(len(log_totals)), log_totals, masses)
         self._shares(tables, rows, job, progress)
 
     def count(
         self,
         tables: Sequence[Floats],
         rows: Ints,
-        most_terms: int,
+        limits: Limits,
         weights: Floats,
         log_totals: Floats,
         counts: Floats,
@@ -116,7 +124,7 @@ class SlicedBatch:
     ) -> None:
         """Fill in the `rows` of the log totals, and add their expected counts."""
         rules, masses = constraints(self._graph, self._place, [], []), np.empty((len(weights), 0))
-        job = _Job(rules, most_terms, False, weights, log_totals, masses)
+        job = _Job(rules, limits, False, np.asarray(weights, float), log_totals, masses)
         shares, places = self._shares(tables, rows, job, progress), self._graph.parameter_slices
         starts = self._tables.tensors["address"].tolist()
         for variable, start in zip(self._variables, starts, strict=True):
@@ -131,9 +139,13 @@ class SlicedBatch:
         values = np.concatenate([*[tables[v] for v in self._variables], ones], axis=None)
         mode = Mode(False, SAFE_TOTAL, self._probes, len(self._targets) == 1)
         shares: Floats = values * sum(self._in_threads(values, rows, mode, job, progress))
-        if (rows := rows[np.isnan(job.log_totals[rows])]).size:
+        found = job.log_totals[rows]
+        if (again := rows[found == UNDERFLOW]).size:
             logs, mode = LOG_SUM_PRODUCT.lift(values), mode._replace(in_logs=True, lone_probe=False)
-            for gradients in self._in_threads(logs, rows, mode, job, lambda _: progress(1)):
+            job = job._replace(limits=job.limits._replace(in_all=math.inf))
+            start = float(np.mean(found < UNDERFLOW))
+            span = progress_span(progress, start, start + len(again) / len(rows))
+            for gradients in self._in_threads(logs, again, mode, job, span):
                 shares += from_logs(logs + gradients)
         return shares
 
@@ -143,63 +155,74 @@ class SlicedBatch:
         """Each thread's gradients. Chunks are dealt in turn, so that sums repeat to the bit."""
         chunks = [rows[at : at + CASES_AT_A_TIME] for at in range(0, len(rows), CASES_AT_A_TIME)]
         threads, stopped = min(CORES, _MOST_THREADS, len(chunks)), Event()
-        while len(self._workspaces) < threads:
-            self._workspaces.append(workspace(self._tables, self._sizes, CASES_AT_A_TIME))
+        answered = [0] * threads
+        progress(0)
 
-        def unless_stopped(_: float) -> None:
-            if stopped.is_set():
-                raise Cancelled
+        def share(thread: int) -> Floats:
+            def report(cases: int) -> None:
+                answered[thread] += cases
+                if stopped.is_set():
+                    raise Cancelled
+                if thread == 0:
+                    progress(sum(answered) / len(rows))
 
-        def share(at: int, report: Progress) -> Floats:
-            return self._gradients(values, chunks[at::threads], mode, job, at, report)
+            runs = self._runs(chunks[thread::threads], job, job.limits.in_all / threads)
+            return _gradients(values, runs, mode, job, report)
 
         with ThreadPoolExecutor(threads) as pool:
-            others = [pool.submit(share, at, unless_stopped) for at in range(1, threads)]
             try:
-                return [share(0, progress), *[other.result() for other in others]]
+                others = [pool.submit(share, thread) for thread in range(1, threads)]
+                own = share(0)
+                while wait(others, _SECONDS_BETWEEN_REPORTS).not_done:
+                    progress(sum(answered) / len(rows))
+                return [own, *[other.result() for other in others]]
             finally:
                 stopped.set()
 
-    def _gradients(
-        self,
-        values: Floats,
-        chunks: list[Ints],
-        mode: Mode,
-        job: _Job,
-        thread: int,
-        progress: Progress,
-    ) -> Floats:
-        cells = np.stack([values, np.full(len(values), -np.inf if mode.in_logs else 0.0)])
-        for at, chunk in enumerate(chunks):
-            for rows, schedule, room, ruled_out in self._remembered_runs(chunk, job, thread):
-                progress(at / len(chunks))
-                if len(values) + room > cells.shape[1]:
-                    before, cells = cells, np.empty((2, len(values) + 2 * room))
-                    cells[:, : len(values)] = before[:, : len(values)]
-                logs, masses = np.empty(len(rows)), np.zeros((len(rows), job.masses.shape[1]))
-                run(schedule, cells.ravel(), mode, job.weights[rows], logs, masses)
-                logs[ruled_out] = -np.inf
-                job.log_totals[rows], job.masses[rows] = logs, masses
-        return cells[1, : len(values)]
-
-    def _remembered_runs(self, rows: Ints, job: _Job, thread: int) -> Iterable[_Run]:
+    def _runs(self, chunks: list[Ints], job: _Job, spare_terms: float) -> Iterator[_Run]:
         """In counting, the tables have no say in a schedule, so one serves every step of EM."""
-        key = job.most_terms, rows.tobytes()
-        if key not in self._remembered and self._spare_bytes > 0:
-            runs = self._runs(rows, job, thread)
-            kept = [own._replace(schedule=own.schedule.kept(len(own.rows))) for own in runs]
-            self._remembered[key] = kept
-            self._spare_bytes -= sum(part.nbytes for own in kept for part in own.schedule)
-        return self._remembered.get(key) or self._runs(rows, job, thread)
+        space = cache(lambda: workspace(self._tables, self._sizes, CASES_AT_A_TIME))
+        for rows in chunks:
+            key = job.limits.a_case, rows.tobytes()
+            kept, done = self._remembered.get(key, ()), 0
+            for own in chain(kept, self._planned(rows, sum(len(k.rows) for k in kept), job, space)):
+                if done == len(kept) and self._spare_bytes > 0:
+                    schedule = own.schedule.kept(len(own.rows))
+                    self._remembered[key] = kept = (*kept, own._replace(schedule=schedule))
+                    self._spare_bytes -= sum(part.nbytes for part in schedule)
+                yield own
+                done, spare_terms = done + 1, spare_terms - own.terms
+                if spare_terms < 0:
+                    return
 
-    def _runs(self, rows: Ints, job: _Job, thread: int) -> Iterator[_Run]:
-        """Each overwrites the schedule of the one before."""
-        scratch, schedule = self._workspaces[thread]
-        domains, done = domains_of(self._codes, rows, job.rules), 0
+    def _planned(
+        self, rows: Ints, done: int, job: _Job, space: Callable[[], tuple[Scratch, Schedule]]
+    ) -> Iterator[_Run]:
+        """The rows after those that are `done`. Each overwrites the schedule of the one before."""
+        if done == len(rows):
+            return
+        scratch, schedule = space()
+        first, extents, ruled_out = domains_of(self._codes, rows, job.rules)
         while done < len(rows):
-            request = Request(done, len(rows), job.targets_only, job.most_terms)
-            count, room = plan(
-                self._tables, domains.first, domains.extents, request, scratch, schedule
-            )
+            request = Request(done, len(rows), job.targets_only, job.limits.a_case)
+            count, room, terms = plan(self._tables, first, extents, request, scratch, schedule)
             part = slice(done, done := done + count)
-            yield _Run(rows[part], schedule, room, domains.ruled_out[part])
+            yield _Run(rows[part], schedule, room, terms, ruled_out[part])
+
+
+def _gradients(
+    values: Floats, runs: Iterable[_Run], mode: Mode, job: _Job, report: Callable[[int], None]
+) -> Floats:
+    """Carry out the runs, and `report` how many cases each has answered."""
+    cells = np.stack([values, np.full(len(values), -np.inf if mode.in_logs else 0.0)])
+    counters = np.zeros(MOST_LOOPS, np.intp)
+    for rows, schedule, room, _, ruled_out in runs:
+        if len(values) + room > cells.shape[1]:
+            before, cells = cells, np.empty((2, len(values) + 2 * room))
+            cells[:, : len(values)] = before[:, : len(values)]
+        logs, masses = np.empty(len(rows)), np.zeros((len(rows), job.masses.shape[1]))
+        run(schedule, cells.ravel(), counters, mode, job.weights[rows], logs, masses)
+        logs[ruled_out] = -np.inf
+        job.log_totals[rows], job.masses[rows] = logs, masses
+        report(int(np.count_nonzero(logs < UNDERFLOW)))
+    return cells[1, : len(values)]
