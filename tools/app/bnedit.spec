@@ -12,7 +12,8 @@ from bnedit.desktop.file_types import FOREIGN_SUFFIXES, OWN_SUFFIX
 
 UNUSED_MODULES = [
     "PySide6.QtNetwork", "PySide6.QtDBus", "tkinter", "readline", "curses", "sqlite3", "ssl",
-    "_ssl", "_hashlib", "lxml.objectify", "lxml.isoschematron",
+    "_ssl", "_hashlib", "lxml.objectify", "lxml.isoschematron", "numba.cuda", "numba.pycc",
+    "numba.testing", "numba.tests", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool",
 ]
 UNUSED_FILES = re.compile(r"/translations/|opengl32sw|pygraphviz/bin/")
 # Every Linux desktop has these, and its drivers, fonts and keyboards need its own versions.
@@ -31,12 +32,14 @@ def is_wanted(name, source, kind):
 found = Analysis(
     [str(HERE / "launch.py")],
     pathex=[str(ROOT)],
-    hiddenimports=contents.own_modules(),
+    # Numba imports this one from C.
+    hiddenimports=[*contents.own_modules(), "numba._devicearray"],
     datas=contents.own_data(),
     excludes=[*contents.installed_modules(declared=False), *UNUSED_MODULES],
     hookspath=[str(HERE / "hooks")],
     # bnedit.lazy reads the source of its callers, and bnedit.layout.dot runs as a script.
-    module_collection_mode={"bnedit": "pyz+py"},
+    # Numba files compiled code under its source's path, which in the archive is a relative one.
+    module_collection_mode={"bnedit": "pyz+py", "bnedit.inference.batches": "py"},
 )
 binaries = [entry for entry in found.binaries if is_wanted(*entry)]
 data = [entry for entry in found.datas if is_wanted(*entry)]

@@ -33,7 +33,7 @@ def freeze() -> None:
     _run(sys.executable, "-m", "PyInstaller", "--noconfirm", *places, HERE / "bnedit.spec")
     if sys.platform == "linux":
         # These come with debugging symbols. `strip` damages others, such as numpy's OpenBLAS.
-        heavy = ("libpython*", "_polars*/*.so", "python3*/*/*.so")
+        heavy = ("libpython*", "_polars*/*.so", "python3*/*/*.so", "llvmlite/*/*.so")
         inside = PROGRAMS / LIBRARY_FOLDER
         _run("strip", "--strip-unneeded", *(path for some in heavy for path in inside.glob(some)))
 

@@ -13,6 +13,9 @@ if sys.platform == "linux":
     # A copy of bnedit that it starts then sets them up anew.
     os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
 
+# Compiled code is kept in the user's cache, and the application stays as it was installed.
+os.environ.setdefault("NUMBA_CACHE_LOCATOR_CLASSES", "UserWideCacheLocator")
+
 if sys.argv[1:2] == ["-P"]:
     # As `python -P SCRIPT`: layout runs Graphviz in a process of its own through `sys.executable`.
     del sys.argv[:2]

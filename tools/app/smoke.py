@@ -25,6 +25,13 @@ from bnedit.paths import EXAMPLES
 
 _SECONDS_TO_WAIT = 120
 _CARRIED = {"bnedit", *sys.argv[1:], *sys.stdlib_module_names} - {"fcntl"}
+_SCORES_AGAIN = """
+import bnedit
+from bnedit.inference.batches.passes import run
+net = bnedit.example("chest-clinic")
+bnedit.Engine(net).score(bnedit.learning.sample_cases(net, 1_000_000, missing=0.5), [])
+assert run.stats.cache_hits
+"""
 
 
 def command(*words: object, makes: str = "") -> str:
@@ -102,6 +109,10 @@ def long_jobs_are_compiled() -> None:
     cases = bnedit.learning.sample_cases(engine.network, 1_000_000, missing=0.5)
     assert not engine.score(cases, [next(iter(engine.network))]).impossible.any()
     assert sys.modules["bnedit.inference.batches.passes"].run.signatures
+    # Another start, from another folder, finds the code again.
+    Path("elsewhere").mkdir()
+    Path("again.py").write_text(_SCORES_AGAIN, encoding="utf-8")
+    subprocess.run([sys.executable, "-P", Path("again.py").resolve()], cwd="elsewhere", check=True)
 
 
 def files_pictures_and_reports_are_written() -> None:
