@@ -21,6 +21,7 @@ from bnedit.model import (
     RuledOut,
 )
 from bnedit.model.observed import observed_state
+from bnedit.model.progress import explaining_waits
 from bnedit.model.time.evidence import checked_series, place_of
 from bnedit.model.time.series import Series
 from bnedit.model.time.structure import horizon, time_of
@@ -186,4 +187,9 @@ def progress_bar(label: str) -> Iterator[Progress]:
         def advance(fraction: float) -> None:
             bar.update(fraction - bar.n)
 
-        yield advance
+        def explain(reason: str) -> None:
+            bar.delay = 0
+            bar.set_description_str(reason.rstrip(".") or label)
+
+        with explaining_waits(explain):
+            yield advance

@@ -9,6 +9,7 @@ Progress: TypeAlias = Callable[[float], None]
 """Called between steps with the fraction done. It cancels the work by raising `Cancelled`."""
 
 _listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
+_explainer: ContextVar[Callable[[str], object] | None] = ContextVar("explainer", default=None)
 
 
 def no_progress(fraction: float) -> None:
@@ -25,6 +26,21 @@ def reporting_to(progress: Progress) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def explain_wait(reason: str) -> None:
+    """Say why the work will make no progress for a while, or with "" that it goes on."""
+    if (explainer := _explainer.get()) is not None:
+        explainer(reason)
+
+
+@contextmanager
+def explaining_waits(show: Callable[[str], object]) -> Iterator[None]:
+    token = _explainer.set(show)
+    try:
+        yield
+    finally:
+        _explainer.reset(token)
 
 
 def progress_span(progress: Progress, start: float, end: float) -> Progress:

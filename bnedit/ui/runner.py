@@ -17,6 +17,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from bnedit.model import BneditError, Cancelled, Progress
+from bnedit.model.progress import explaining_waits
 from bnedit.ui.priority import giving_way, window_first
 
 T = TypeVar("T")
@@ -58,9 +59,10 @@ class _Job:
     @giving_way()
     def run(self) -> None:
         try:
-            for value in _requests[self].work(self._progress):
-                _post.arrived.emit(self, "value", value)
-                self._stop_if_cancelled()
+            with explaining_waits(lambda reason: _post.arrived.emit(self, "wait", reason)):
+                for value in _requests[self].work(self._progress):
+                    _post.arrived.emit(self, "value", value)
+                    self._stop_if_cancelled()
         except Exception as error:
             _post.arrived.emit(self, "end", error)
         else:
@@ -93,6 +95,9 @@ class _Post(QObject):
             job.cancelled = True
         elif kind == "end":
             request.runner._finish(job, request, payload)
+        elif kind == "wait":
+            # Also from a cancelled job, since the next one waits for it.
+            request.runner.wait_explained.emit(payload)
         elif not job.cancelled:
             (request.each if kind == "value" else request.runner.progressed.emit)(payload)
         _check_conditions()
@@ -144,6 +149,7 @@ class Runner(QObject):
     """
 
     progressed = Signal(float)
+    wait_explained = Signal(str)
     busy_changed = Signal(bool)
 
     def __init__(self, parent: QObject, lifetime: Lifetime = Lifetime.DOCUMENT) -> None:

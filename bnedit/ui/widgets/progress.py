@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bnedit.ui.runner import Runner
 from bnedit.ui.widgets.buttons import LinkButton
-from bnedit.ui.widgets.layouts import row
+from bnedit.ui.widgets.layouts import column, row
 from bnedit.ui.widgets.text import Label, named
 
 _SHOW_AFTER_MS = 300
@@ -25,11 +25,14 @@ class ProgressRow(QWidget):
         self.bar = named(QProgressBar(textVisible=False), text)
         self.cancel_button = LinkButton("Cancel", runner.cancel)
         self.cancel_button.clicked.connect(self.cancelled)
-        self.setLayout(row(self.label, self.bar, self.cancel_button))
+        self.reason = Label("", "muted")
+        self.reason.hide()
+        self.setLayout(column(self.reason, row(self.label, self.bar, self.cancel_button)))
         self._delay = QTimer(self, singleShot=True, interval=_SHOW_AFTER_MS)
         self._delay.timeout.connect(self.show)
         runner.busy_changed.connect(self._follow)
         runner.progressed.connect(self._advance)
+        runner.wait_explained.connect(self._explain)
         self._follow(runner.busy)
 
     def _follow(self, busy: bool) -> None:
@@ -40,6 +43,12 @@ class ProgressRow(QWidget):
         else:
             self._delay.stop()
 
+    def _explain(self, reason: str) -> None:
+        self.reason.setText(reason)
+        self.reason.setVisible(bool(reason))
+        self.bar.setRange(0, 0)
+
     def _advance(self, fraction: float) -> None:
-        self.bar.setRange(0, _STEPS)
-        self.bar.setValue(round(fraction * _STEPS))
+        if self.reason.isHidden():
+            self.bar.setRange(0, _STEPS)
+            self.bar.setValue(round(fraction * _STEPS))
