@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 
@@ -16,6 +17,7 @@ from bnedit.inference.batches.domains import constraints, domains_of
 from bnedit.inference.factor_graph import FactorGraph
 from bnedit.inference.parameters import ParameterLayout
 from bnedit.inference.propagation import FactorProduct
+from bnedit.model.progress import explaining_waits
 from tests.support.enumeration import joint_table, marginal
 from tests.support.networks import random_network, yes_no
 
@@ -256,3 +258,11 @@ def test_many_complete_cases_are_scored_the_dense_way(monkeypatch):
     cases = engine.sample(routing._MANY_CASES)
     scores = engine.score(cases, ["N3"])
     assert scores.log_evidence[0] == pytest.approx(engine.infer(cases.findings(0)).log_evidence)
+
+
+def test_compiling_explains_the_wait_once_and_only_on_first_use():
+    inner, said = numba.njit(lambda x: x + 1), []
+    outer = numba.njit(lambda x: 2 * inner(x))
+    with explaining_waits(said.append):
+        assert [outer(1), outer(2)] == [4, 6]
+    assert said == ["Compiling for first use, which takes some seconds.", ""]

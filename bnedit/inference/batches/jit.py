@@ -12,7 +12,10 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import register_jitable
+
+from bnedit.model.progress import explain_wait
 
 F = TypeVar("F", bound=Callable[..., object])
 Records: TypeAlias = Any
@@ -24,6 +27,25 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"contract"},
     "no_cfunc_wrapper": True,
 }
+
+
+class _CompilingListener(event.Listener):
+    """Numba also tells of each function that it compiles within another, but not of loading one."""
+
+    depth = 0
+
+    def on_start(self, event: event.Event) -> None:
+        self.depth += 1
+        if self.depth == 1:
+            explain_wait("Compiling for first use, which takes some seconds.")
+
+    def on_end(self, event: event.Event) -> None:
+        self.depth -= 1
+        if self.depth == 0:
+            explain_wait("")
+
+
+event.register("numba:compile", _CompilingListener())  # type: ignore[no-untyped-call]
 
 
 def record(*fields: str, indices: Sequence[str] = ()) -> np.dtype[np.void]:

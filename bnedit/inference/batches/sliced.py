@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import cache
 from itertools import accumulate, chain
 from operator import mul
@@ -171,7 +172,8 @@ class SlicedBatch:
 
         with ThreadPoolExecutor(threads) as pool:
             try:
-                others = [pool.submit(share, thread) for thread in range(1, threads)]
+                # Any thread may be the one that compiles, and has to explain the wait.
+                others = [pool.submit(copy_context().run, share, at) for at in range(1, threads)]
                 own = share(0)
                 while wait(others, _SECONDS_BETWEEN_REPORTS).not_done:
                     progress(sum(answered) / len(rows))
