@@ -37,6 +37,9 @@ _workers_lock = threading.Lock()
 class _Release(QObject):
     def customEvent(self, event: QEvent) -> None:
         _window_is_free.set()
+        if sys.version_info >= (3, 12) and threading.getprofile() is _give_way:
+            # While one sleeping thread keeps it, every thread runs at half speed.
+            threading.setprofile_all_threads(None)
 
 
 _release = _Release()
@@ -86,7 +89,6 @@ if sys.version_info >= (3, 12):
 
     def _interrupt_all() -> None:
         threading.setprofile_all_threads(_give_way)
-        threading.setprofile(None)
 
 else:
     from ctypes import PYFUNCTYPE, c_int, c_void_p, pythonapi

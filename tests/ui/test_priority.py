@@ -48,6 +48,28 @@ def test_a_worker_that_never_reports_waits_for_the_window_each_time(patient):
     assert sys.getprofile() is None
 
 
+def test_a_thread_that_sleeps_meanwhile_is_left_as_it_was(patient, monkeypatch):
+    interrupted, give_way = [], priority._give_way
+
+    def noting(*_):
+        interrupted.append(threading.current_thread())
+        return give_way()
+
+    monkeypatch.setattr(priority, "_give_way", noting)
+    owner, is_working, is_over = QObject(), threading.Event(), threading.Event()
+    (sleeper := threading.Thread(target=is_over.wait)).start()
+    Runner(owner).submit(lambda _: (is_working.set(), is_over.wait()), lambda _: None)
+    until(is_working.is_set)
+    window_first()
+    until(priority._window_is_free.is_set)
+    interrupted.clear()
+    is_over.set()
+    sleeper.join()
+    settle()
+    assert sleeper not in interrupted
+    assert threading.getprofile() is None
+
+
 def test_a_job_starts_once_the_window_is_done(patient):
     owner, ran = QObject(), threading.Event()
     window_first()
