@@ -187,7 +187,8 @@ class Network(Displayed):
         return changed
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in self.__dict__.items() if key != "record"}
+        # The dotted keys of `cached_by_nodes` may hold the nodes of an earlier network.
+        return {key: part for key, part in vars(self).items() if key != "record" and "." not in key}
 
     def with_nodes(self, *nodes: Node, **changes: Any) -> Network:
         """A copy in which these nodes replace their namesakes, or are added at the end."""

@@ -131,3 +131,9 @@ def test_what_is_cached_by_nodes_outlives_a_finding_but_not_an_edit(net):
     assert first_cell(net) == first_cell(edits.set_finding(net, "Rain", "yes")) != 0.125
     assert len(calls) == 1
     assert first_cell(edits.set_probability(net, "Rain", 0, 0, 0.125)) == 0.125
+
+
+def test_what_was_cached_of_earlier_nodes_is_not_pickled(net):
+    net = net.with_nodes(net["Rain"].replace(description="Since withdrawn"))
+    assert cached_by_nodes(len)(net) == len(net)
+    assert b"withdrawn" not in pickle.dumps(net.with_nodes(net["Rain"].replace(description="")))
