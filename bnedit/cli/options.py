@@ -189,6 +189,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
         def explain(reason: str) -> None:
             bar.delay = 0
+            bar.unpause()  # The wait says nothing of the time that remains.
             bar.set_description_str(reason.rstrip(".") or label)
 
         with explaining_waits(explain):

@@ -59,8 +59,8 @@ def _matching(entries: list[_PaletteEntry], typed: str) -> list[_PaletteEntry]:
         return all(word in text.casefold() for word in words)
 
     def rank(entry: _PaletteEntry) -> tuple[bool, ...]:
-        begins = entry.text.casefold().startswith(" ".join(words))
-        return entry.run is None, not begins, not holds_all(entry.text)
+        text, wanted = entry.text.casefold(), " ".join(words)
+        return entry.run is None, text != wanted, not text.startswith(wanted), not holds_all(text)
 
     found = [entry for entry in entries if holds_all(f"{entry.place} {entry.text} {entry.hint}")]
     return sorted(found, key=rank)[:_MOST_SHOWN]

@@ -162,6 +162,16 @@ def test_the_palette_runs_commands_and_finds_nodes(window, hands, show):
     assert window.session.selection == ("WetGrass",)
 
 
+def test_the_palette_prefers_a_whole_name_to_the_start_of_one(window, hands, show):
+    show(bnedit.Network([bnedit.Node("E2"), bnedit.Node("E")]))
+    hands.keys("Ctrl+P")
+    field = QApplication.activePopupWidget().field
+    QTest.keyClicks(field, "e")
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    settle()
+    assert window.session.selection == ("E",)
+
+
 def test_no_two_actions_share_a_shortcut(window):
     uses = Counter(
         (QKeySequence(shortcut).toString(), action.scope)

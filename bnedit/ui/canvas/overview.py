@@ -24,7 +24,7 @@ class Overview(Floating):
         self._canvas = canvas
         self.wanted = True
         self._map: QPixmap | None = None
-        self._bounds = QRectF()
+        self._picture, self._bounds = QPixmap(), QRectF()
         self.setAccessibleName("Overview map")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         canvas.view_changed.connect(self._follow_view)
@@ -80,28 +80,30 @@ class Overview(Floating):
         return pixmap
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._canvas.catching_up.is_waiting:
-            return
+        """Like the canvas, it keeps its last picture while the scene catches up."""
+        if not self._canvas.catching_up.is_waiting:
+            self._picture = self._marked_map()
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._picture)
+
+    def _marked_map(self) -> QPixmap:
         canvas, colours, to_map = self._canvas, theme.colours(), self.to_map()
         if self._map is None:
             self._map = self._drawn_map()
-        geometry = canvas.scene.geometry
-        with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._map)
+        geometry, picture = canvas.scene.geometry, self._map.copy()
+        with QPainter(picture) as painter:
             for names, colour in (
                 (canvas.scene.findings.keys() & geometry.index.keys(), colours.evidence),
                 (canvas.selected_nodes(_MOST_SELECTED_SHOWN), colours.accent),
             ):
-                for name in names:
-                    painter.fillRect(
-                        grown(to_map.mapRect(as_rect(canvas.scene.drawing.extents([name])[0])), 1),
-                        colour,
-                    )
+                for extent in canvas.scene.drawing.extents(list(names)):
+                    painter.fillRect(grown(to_map.mapRect(as_rect(extent)), 1), colour)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(colours.accent, 1.2))
             painter.setBrush(theme.with_alpha(colours.accent, 0.1))
             seen = grown(to_map.mapRect(canvas.visible_area()), 1)
             painter.drawRoundedRect(seen & grown(QRectF(self.rect()), -3), 2, 2)
+        return picture
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._canvas.centre_on(self.to_map().inverted()[0].map(event.position()))

@@ -84,6 +84,17 @@ def test_no_table_lingers_on_a_canvas_that_grows_meanwhile(sprinkler, session, c
     assert image.pixelColor(5, canvas.height() - 5) == theme.colours().canvas
 
 
+def test_the_overview_keeps_its_picture_meanwhile(session, canvas, show, settle):
+    net = show("insurance-risk")
+    canvas.zoom_to(4)
+    settle()
+    assert canvas.overview.isVisible()
+    before = canvas.overview.grab().toImage()
+    rename(session, next(iter(net)), "First")
+    assert canvas.overview.grab().toImage() == before
+    assert canvas.catching_up.is_waiting
+
+
 def test_steps_for_one_network_never_reach_the_next(sprinkler, session, canvas, show):
     rename(session, "Rain", "Storm")
     canvas.catching_up.then(partial(pytest.fail, "taken"))
