@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from benchmarks.approximate import estimated
+from benchmarks.wide_networks import diagnosis
 from bnedit import (
     Belief,
     Cancelled,
@@ -231,3 +233,14 @@ def test_threads_and_edited_copies_share_a_plan_safely():
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(run, [0.5, 1.0, 0.0])) == [{0.5}, {0.8}, {0.2}]
+
+
+@pytest.mark.parametrize("seed", [56, 70, 88])
+def test_estimates_find_each_set_of_rare_causes_that_explains_the_findings(seed):
+    net, rng = diagnosis(20, 60, 6, rarest=1e-8, seed=seed), np.random.default_rng(seed)
+    findings = {f"F{at}": "yes" if rng.random() < 0.5 else "no" for at in range(50)}
+    truth, beliefs = Engine(net).infer(findings), estimated(net, findings, 100_000)
+    assert truth.exact and not beliefs.exact
+    for name in beliefs.estimated:
+        error = abs(beliefs.array(name) - truth.array(name))
+        assert (error <= np.minimum(3 * beliefs.margin(name), 0.02)).all()

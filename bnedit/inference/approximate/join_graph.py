@@ -34,6 +34,9 @@ _FEW_CELLS = 256
 _SPLIT_WEIGHTS = (0.7, 0.7, 0.78, 0.85)
 """In the last pass, by the number of mini-buckets from 2 on. At 1 modes are missed; less wastes
 samples, the more so the more mini-buckets there are."""
+_LEAST_BELIEF = 0.03
+"""Loopy messages can settle on one set of rare causes and all but rule out another as likely. So
+the last pass believes this much in each state that is possible, and less with less caution."""
 
 
 @dataclass(eq=False)
@@ -220,7 +223,8 @@ def _power_sum(part: _MiniBucket, product: Array, parts: int, caution: float) ->
     if parts == 1:
         return _log_sum(product)
     weight = 1 - caution * (1 - _SPLIT_WEIGHTS[: parts - 1][-1])
-    return weight * _log_sum(product / weight + (part.belief - part.own / weight))
+    least = np.where(part.belief > -np.inf, np.log(_LEAST_BELIEF * caution**3), -np.inf)
+    return weight * _log_sum(product / weight + (part.belief.clip(least) - part.own / weight))
 
 
 def _messages(children: list[_MiniBucket]) -> list[Array]:
