@@ -13,7 +13,9 @@ from bnedit.inference.approximate import (
     sampler,
     smc,
 )
-from bnedit.inference.approximate.particles import Conditional
+from bnedit.inference.approximate.estimates import estimates
+from bnedit.inference.approximate.particles import Conditional, draw
+from bnedit.inference.approximate.statistics import MarginalStatistic
 from bnedit.inference.elimination import EliminationQuery
 from bnedit.inference.evidence import IndexedEvidence
 from bnedit.inference.factor_graph import FactorGraph
@@ -184,3 +186,57 @@ def test_a_small_mode_that_loopy_messages_hide_is_found(monkeypatch):
     found = [approximation_of(net, findings, 4000, seed).beliefs(["N5"]) for seed in range(4)]
     assert truth == pytest.approx(0.0113, abs=1e-4)
     assert np.mean([beliefs["N5"]["s0"] for beliefs in found]) == pytest.approx(truth, abs=0.003)
+
+
+def test_stratified_draws_are_unbiased_independent_between_runs_and_even_within():
+    rng, runs, count = np.random.default_rng(0), 2000, 100
+    rows = np.array([[0, 0.3, 0.7], [0.896, 0, 0.104], [0.5, 0.5, 0]], np.float32)
+    kinds = rng.integers(3, size=count)
+    states = np.zeros((runs, count), np.int8)
+    draw(7 * rows[np.tile(kinds, runs)].T, states.ravel(), rng, stratified_runs=runs)
+    drawn = states[:, :, None] == np.arange(3)
+    assert drawn.mean(axis=0) == pytest.approx(rows[kinds], abs=0.05)
+    assert not drawn[:, rows[kinds] == 0].any()
+    for kind, row in enumerate(rows):
+        counts = drawn[:, kinds == kind].sum(axis=1)
+        assert np.abs(counts - row * np.sum(kinds == kind)).max() < 3
+
+
+def test_stratifying_cuts_the_error_where_the_proposal_is_nearly_exact(monkeypatch):
+    net = diagnosis(12, 30, 3, rarest=1e-6)
+    findings = positives(net, 3, negatives=5)
+    truth = Engine(net).infer(findings)
+    monkeypatch.setattr(exact_parts, "marginals", refuse)
+
+    def errors():
+        for seed in range(4):
+            beliefs = approximation_of(net, findings, 500, seed).beliefs(None)
+            for name in beliefs.estimated:
+                assert beliefs.array(name).min() > 0
+                yield abs(beliefs.array(name) - truth.array(name))[0], beliefs.margin(name)[0]
+
+    stratified, margins = np.transpose(list(errors()))
+    monkeypatch.setattr(sampler, "_EVEN_SURVIVAL", 2)
+    assert np.mean(stratified <= margins) >= 0.9
+    assert stratified.mean() < np.mean(list(errors()), axis=0)[0] / 3
+
+
+def test_the_round_of_a_proposal_that_was_replaced_is_not_pooled(monkeypatch):
+    def drawing_from(rain):
+        query = approximation_of(sprinkler(), {"WetGrass": "yes", "Rain": rain})._asked
+        model = folding.FoldedModel(query, ())
+        return sampler.Sampler(model, np.random.default_rng(0), no_progress)
+
+    def improve(_):
+        blind.proposal.sampler = better.proposal.sampler
+        return 0
+
+    blind, better = drawing_from("no"), drawing_from("yes")
+    monkeypatch.setattr(blind.proposal, "improve", improve)
+    monkeypatch.setattr("bnedit.inference.approximate.estimates._FIRST_WORK", 1e5)
+    cloudy = list(sprinkler()).index("Cloudy")
+    statistic = MarginalStatistic(blind, [cloudy], is_hurried=True)
+    first, second = estimates(blind, statistic, 5e5, 0)
+    truth = Engine(sprinkler()).infer({"WetGrass": "yes", "Rain": "yes"}).array("Cloudy")
+    assert abs(first.values - truth).max() > 0.3
+    assert second.values == pytest.approx(truth, abs=0.03)

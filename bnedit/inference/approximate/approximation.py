@@ -127,6 +127,7 @@ class Approximation:
             yield self._beliefs(names, parts.rows, [], None, total)
             return
         sampler = self._sampler(query, sampled)
+        sampler.may_stratify = bool(sampled)
         work = self._work if sampled else _SIDE_SHARE * self._work
         for found in self._estimates(sampler, MarginalStatistic(sampler, sampled), work):
             own_total = found.log_total + query.evidence.log_scale, found.log_total_margin

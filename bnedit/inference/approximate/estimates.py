@@ -25,6 +25,9 @@ _IMPROVING_SHARE = 0.18
 _MOST_LENIENCE = 3.5
 _LENIENT_FROM = 0.1
 """Past this share of the work, the margin that will do grows in step with the work done."""
+_STRATIFIED_SHARE = 0.2
+"""Stratified rounds go on to 1/precision² samples or this share of the work, so that their gain
+is in accuracy and not in an early end."""
 _UNSEEN = 3.0
 """What none of n samples reaches has, with 95% confidence, a probability below this over n."""
 _SLIGHTED = 0.2
@@ -71,7 +74,10 @@ def estimates(
         if left <= 0 or sampler.is_impossible:
             return
         if done == 1:
+            first = sampler.proposal.sampler
             left -= sampler.proposal.improve(_IMPROVING_SHARE * work)
+            if sampler.proposal.sampler is not first:
+                rounds.clear()  # Its runs may all have missed a mode, and so look precise.
         if left < 2 * size:
             # Work beyond the largest round could only go into moves, so two rounds share it.
             fits = left <= max(size, sampler.largest_round(statistic.cost))
@@ -83,8 +89,10 @@ def estimates(
                 sampler.learn(found.margins, size)
             yield (best := _pooled(rounds))
             widest = best.margins.max(initial=best.log_total_margin / _LOG_TOTAL_SLACK)
-            lenience = (work - left + size) / (_LENIENT_FROM * work)
-            if widest <= precision * min(max(1, lenience), _MOST_LENIENCE):
+            spent = (work - left + size) / work
+            lenience = min(max(1, spent / _LENIENT_FROM), _MOST_LENIENCE)
+            is_early = spent < _STRATIFIED_SHARE and best.effective * precision**2 < 1
+            if widest <= precision * lenience and not (sampler.is_stratified and is_early):
                 return
         left -= size
         size = min(_GROWTH * size, max(size, sampler.largest_round(statistic.cost)))

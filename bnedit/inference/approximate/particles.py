@@ -17,11 +17,16 @@ from bnedit.inference.factors import Array, Factor, aligned
 
 LOWEST = -1e30
 """Subtracted in place of a maximum of -inf, which would give NaN."""
+LEAST_MASS = np.finfo(np.float32).tiny
 _MANY_PARTICLES = 4096
 """From here on, it pays to prepare tables that are quicker to read."""
 _MERGED_CELLS = 2**14
 _LINEAR_RANGE = 70.0
 """Masses whose logarithms differ by less can be multiplied in single precision."""
+_TIE_BITS = 23
+"""Of a sorting key's 32, those below the mean state."""
+_GOLDEN_STEP = np.uint32(0x9E3779B8)
+"""2³² over the golden ratio, made even."""
 CALL_COST = 1200
 """A call of numpy, in the operations that `Cost` counts."""
 
@@ -130,18 +135,48 @@ def scaled_exp(logs: Array) -> tuple[Array, Array]:
     return np.exp(shifted, out=shifted), top
 
 
-def draw(masses: Array, out: Array, rng: np.random.Generator) -> Array:
-    """Fill `out` with a state from each column of `masses`, and return the columns' sums."""
+def draw(masses: Array, out: Array, rng: np.random.Generator, stratified_runs: int = 0) -> Array:
+    """Fill `out` with a state from each column of `masses`, and return the columns' sums.
+
+    The draws are independent, or else stratified within each of `stratified_runs` equal parts.
+    """
     running = [masses[0]]
     for row in masses[1:]:
         running.append(running[-1] + row)
     # In (0, 1], so that a state without mass is never drawn.
-    chances = (1 - rng.random(len(out), np.float32)) * running[-1]
+    if stratified_runs:
+        chances = _stratified(running, stratified_runs, len(out) // stratified_runs, rng)
+    else:
+        chances = 1 - rng.random(len(out), np.float32)
+    chances = chances * running[-1]
     out[:] = running[0] < chances
     for bound in running[1:-1]:
         out += bound < chances
     sums: Array = running[-1]
     return sums
+
+
+def _stratified(running: list[Array], runs: int, count: int, rng: np.random.Generator) -> Array:
+    """Numbers in (0, 1], evenly spread among the particles of a run whose masses are alike.
+
+    A lattice is dealt out in the order of the mean states, as in array-RQMC (L'Ecuyer, Lécot and
+    Tuffin, 2008). Each run shifts it at random, so every number is uniform, and runs independent.
+    """
+    means = total(running) / np.maximum(running[-1], LEAST_MASS)
+    # One integer sorts far quicker than `argsort`: the mean, random bits for ties, and the place.
+    places, place_mask = np.arange(count, dtype=np.uint32), 2 ** (count - 1).bit_length() - 1
+    keys = rng.integers(2**_TIE_BITS, size=runs * count, dtype=np.uint32)
+    keys |= (means * ((2 ** (32 - _TIE_BITS) - 1) / len(running))).astype(np.uint32) << _TIE_BITS
+    keys = keys.reshape(runs, count)
+    keys &= ~np.uint32(place_mask)
+    keys |= places
+    keys.sort()
+    keys &= place_mask
+    odd_shifts = rng.integers(2**32, size=(runs, 1), dtype=np.uint32) | 1
+    chances = np.empty((runs, count), np.float32)
+    chances.ravel()[keys + count * np.arange(runs)[:, None]] = places * _GOLDEN_STEP + odd_shifts
+    chances *= 2.0**-32
+    return chances.ravel()
 
 
 def systematic_resample(weights: Array, count: int, rng: np.random.Generator) -> Array:

@@ -38,14 +38,21 @@ class Proposal:
         self._quality = self._left = 0.0
 
     def run(
-        self, runs: int, count: int, kept: int, sampler: SequentialSampler | None = None
+        self,
+        runs: int,
+        count: int,
+        kept: int,
+        sampler: SequentialSampler | None = None,
+        is_stratified: bool = False,
     ) -> Population:
         """`kept` of `count` particles in each run, in batches that the processor's cache holds."""
         sampler, parts = sampler or self.sampler, []
         for batch in np.array_split(np.arange(runs), min(runs, -(-runs * count // BATCH))):
             states = self._model.blank_states(len(batch) * count)
             with np.errstate(divide="ignore"):
-                parts.append(sampler.run(states, len(batch), kept, self._rng, self._progress))
+                parts.append(
+                    sampler.run(states, len(batch), kept, self._rng, self._progress, is_stratified)
+                )
         return Population(
             np.hstack([part.states for part in parts]),
             np.vstack([part.weights for part in parts]),

@@ -23,6 +23,10 @@ _STATE_CELLS = 2**26
 _MOST_PARTICLES = 8192
 _FEWEST_PARTICLES = 16
 _HEALTHY_SURVIVAL = 0.25
+_EVEN_SURVIVAL = 0.9
+"""Below this the weights make most of the noise, and stratifying does not pay for its time."""
+_STRATIFYING_COST = 24
+"""Of a particle, for each variable."""
 _KEPT_AN_ANCESTOR = 6
 _FEW_ANCESTORS = 8
 """In a run. With fewer, the particles are always moved."""
@@ -62,6 +66,8 @@ class Sampler:
         self.model, self.rng, self._progress = model, rng, progress
         self.done = 0.0
         """The share of the work to report as done."""
+        self.may_stratify = False
+        """Stratified samples give better averages, but are slower and not independent."""
         self.proposal = Proposal(model, rng, self.progress, passes)
         self._blocks: list[GibbsBlock] = []
         self._survival, self._moves_pay = 1.0, True
@@ -76,6 +82,10 @@ class Sampler:
     def is_impossible(self) -> bool:
         """Whether the zeros of the tables have proved that no sample can fit the findings."""
         return self.proposal.sampler.is_impossible or self.model.log_constant == -np.inf
+
+    @property
+    def is_stratified(self) -> bool:
+        return self.may_stratify and self._survival > _EVEN_SURVIVAL
 
     def largest_round(self, reading: Cost) -> float:
         """The work of a round that has as many particles as memory should hold."""
@@ -95,6 +105,8 @@ class Sampler:
     def _particle_cost(self, reading: Cost) -> float:
         sampler = self.proposal.sampler
         each = sampler.cost.each + self._kept_share * (sampler.finishing.each + reading.each)
+        if self.is_stratified:
+            each += _STRATIFYING_COST * (len(self.model.variables) + len(self.model.descendants))
         will_move = self._moves_pay and self._survival <= _HEALTHY_SURVIVAL
         return each / _DRAWING_SHARE if will_move else each
 
@@ -104,10 +116,11 @@ class Sampler:
         count = int(work / (RUNS * self._particle_cost(reading)))
         count = max(_FEWEST_PARTICLES, min(count, self._most_particles))
         kept = max(_FEWEST_PARTICLES, int(self._kept_share * count))
-        population = self.proposal.run(RUNS, count, kept)
+        population = self.proposal.run(RUNS, count, kept, is_stratified=self.is_stratified)
         states, weights = population.states, population.weights
         log_totals = population.log_totals + self.model.log_constant
         if not weights.any():
+            self.may_stratify = False
             return Round(log_totals, iter([]), 1)
         self._survival = population.survival
         ancestors = min(count * population.survival, kept)

@@ -67,10 +67,16 @@ class SequentialSampler:
         self.cost, self.finishing = Cost(fixed, _WEIGHING * each), cost_of(self._last_steps)
 
     def run(
-        self, states: Array, runs: int, kept: int, rng: np.random.Generator, progress: Progress
+        self,
+        states: Array,
+        runs: int,
+        kept: int,
+        rng: np.random.Generator,
+        progress: Progress,
+        is_stratified: bool,
     ) -> Population:
         """Fill the blank `states`, shared equally among the `runs`, and keep `kept` of each."""
-        count = states.shape[1] // runs
+        count, stratified_runs = states.shape[1] // runs, runs if is_stratified else 0
         weights, log_totals = np.ones((runs, count)), np.full(runs, self._log_weight)
         # Only what later steps read is resampled at once; the rest is traced back at the end.
         live: set[int] = set()
@@ -81,7 +87,7 @@ class SequentialSampler:
         for step, is_split, last_read in self._steps:
             progress(0)
             masses, top = step.masses(states)
-            sums = draw(masses, states[step.variable], rng)
+            sums = draw(masses, states[step.variable], rng, stratified_runs)
             live.add(step.variable)
             live -= last_read
             finished += last_read
@@ -115,7 +121,7 @@ class SequentialSampler:
             found[variables] = states.take(variables, axis=0).take(places, axis=1)
         for step in self._last_steps:
             progress(0)
-            draw(step.masses(found)[0], found[step.variable], rng)
+            draw(step.masses(found)[0], found[step.variable], rng, stratified_runs)
         survival = _effective_share(lines.reshape(runs, count))
         return Population(found, weights / kept, log_totals, survival, log_loss)
 

@@ -8,12 +8,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bnedit.inference.approximate.particles import Conditional, cost_of, draw
-from bnedit.inference.approximate.sampler import Sampler
+from bnedit.inference.approximate.particles import LEAST_MASS, Conditional, cost_of, draw
+from bnedit.inference.approximate.sampler import RUNS, Sampler
 from bnedit.inference.factors import Array, Factor
 from bnedit.model import Floats
-
-_LEAST_MASS = np.finfo(np.float32).tiny
 
 
 class Descendants:
@@ -25,10 +23,11 @@ class Descendants:
 
     def fill(self, states: Array) -> Iterator[tuple[int, Array]]:
         """Each variable, once it is drawn, and the masses that it was drawn from."""
+        stratified_runs = RUNS if self._sampler.is_stratified else 0
         for step in self.steps:
             self._sampler.progress(0)
             masses = step.masses(states)[0]
-            draw(masses, states[step.variable], self._sampler.rng)
+            draw(masses, states[step.variable], self._sampler.rng, stratified_runs)
             yield step.variable, masses
 
 
@@ -58,7 +57,7 @@ class MarginalStatistic:
         found: dict[int, Floats] = dict.fromkeys(self._targets, np.empty(0))
 
         def read(variable: int, masses: Array) -> None:
-            shares = masses / np.maximum(masses.sum(axis=0), _LEAST_MASS)
+            shares = masses / np.maximum(masses.sum(axis=0), LEAST_MASS)
             if shares.shape[1] == 1:
                 found[variable] = np.outer(weights.sum(axis=1), shares)
             else:
