@@ -1,5 +1,8 @@
 """The samplers against enumeration, on small networks whose buckets are forced to split."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -176,6 +179,17 @@ def test_estimates_rougher_than_one_that_was_shown_wait_unless_they_are_the_last
     assert next(shown.improving_beliefs(None)).widest_margin < every[0] / 2
     shown._shown_margin = 0
     assert len(list(shown.improving_beliefs(None))) == 1
+
+
+def test_a_sampler_is_freed_without_a_search_for_cycles(approximation, request):
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    asked = approximation(sprinkler(), {"WetGrass": "yes"})
+    used = asked._sampler(asked._query, ())
+    assert used.draw(10, 1e9) is not None
+    tables = weakref.ref(used.proposal)
+    del used
+    assert tables() is None
 
 
 def test_a_small_mode_that_loopy_messages_hide_is_found(monkeypatch):

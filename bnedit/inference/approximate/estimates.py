@@ -82,7 +82,7 @@ def estimates(
             # Work beyond the largest round could only go into moves, so two rounds share it.
             fits = left <= max(size, sampler.largest_round(statistic.cost))
             size = max(left if fits else left / 2, min(_FIRST_WORK, work))
-        sampler.done = 1 - left / work
+        sampler.progress.done = 1 - left / work
         if found := _estimate(sampler.round(size, statistic.cost), statistic):
             rounds.append(found)
             if done:

@@ -57,15 +57,24 @@ class Round:
     """Whether they were drawn straight from the posterior."""
 
 
+@dataclass
+class _HeldProgress:
+    """Reports `done`, whatever it is told. As a method it would tie the tables into a cycle."""
+
+    report: Progress
+    done: float = 0
+
+    def __call__(self, _: float) -> None:
+        self.report(self.done)
+
+
 class Sampler:
     """Draws the findings' ancestors from their posterior."""
 
     def __init__(
         self, model: FoldedModel, rng: np.random.Generator, progress: Progress, passes: int = 2
     ) -> None:
-        self.model, self.rng, self._progress = model, rng, progress
-        self.done = 0.0
-        """The share of the work to report as done."""
+        self.model, self.rng, self.progress = model, rng, _HeldProgress(progress)
         self.may_stratify = False
         """Stratified samples give better averages, but are slower and not independent."""
         self.proposal = Proposal(model, rng, self.progress, passes)
@@ -74,9 +83,6 @@ class Sampler:
         self._has_moved = False
         self._yields = {True: np.zeros(2), False: np.zeros(2)}
         """The precision gained and the work done, with moves and without."""
-
-    def progress(self, _: float) -> None:
-        self._progress(self.done)
 
     @property
     def is_impossible(self) -> bool:
@@ -172,7 +178,7 @@ class Sampler:
         drawn, missing = [self.model.blank_states(0)], count
         size = _LEAST_DRAWING + 4 * count * each
         while missing and work > 0 and not self.is_impossible:
-            self.done = 1 - missing / count
+            self.progress.done = 1 - missing / count
             size = min(size, max(_LEAST_DRAWING, self.largest_round(_FREE)))
             round_ = self.round(size, _FREE)
             last = deque(round_.batches, maxlen=1)
