@@ -23,7 +23,7 @@ _MANY_PARTICLES = 4096
 _MERGED_CELLS = 2**14
 _LINEAR_RANGE = 70.0
 """Masses whose logarithms differ by less can be multiplied in single precision."""
-_TIE_BITS = 23
+_TIE_BITS = 22
 """Of a sorting key's 32, those below the mean state."""
 _GOLDEN_STEP = np.uint32(0x9E3779B8)
 """2³² over the golden ratio, made even."""
@@ -135,17 +135,17 @@ def scaled_exp(logs: Array) -> tuple[Array, Array]:
     return np.exp(shifted, out=shifted), top
 
 
-def draw(masses: Array, out: Array, rng: np.random.Generator, stratified_runs: int = 0) -> Array:
+def draw(masses: Array, out: Array, rng: np.random.Generator, strata: Array | None = None) -> Array:
     """Fill `out` with a state from each column of `masses`, and return the columns' sums.
 
-    The draws are independent, or else stratified within each of `stratified_runs` equal parts.
+    The draws are independent, or else stratified within the `strata` of `weight_classes`.
     """
     running = [masses[0]]
     for row in masses[1:]:
         running.append(running[-1] + row)
     # In (0, 1], so that a state without mass is never drawn.
-    if stratified_runs:
-        chances = _stratified(running, stratified_runs, len(out) // stratified_runs, rng)
+    if strata is not None:
+        chances = _stratified(running, strata, rng)
     else:
         chances = 1 - rng.random(len(out), np.float32)
     chances = chances * running[-1]
@@ -156,18 +156,25 @@ def draw(masses: Array, out: Array, rng: np.random.Generator, stratified_runs: i
     return sums
 
 
-def _stratified(running: list[Array], runs: int, count: int, rng: np.random.Generator) -> Array:
+def weight_classes(weights: Array) -> Array:
+    """Runs × particles, in the top two bits. Light particles would leave gaps among the heavy."""
+    classes = np.minimum(2.5 * weights / max(weights.mean(), LEAST_MASS), 3)
+    return np.asarray(classes.astype(np.uint32) << 30)
+
+
+def _stratified(running: list[Array], strata: Array, rng: np.random.Generator) -> Array:
     """Numbers in (0, 1], evenly spread among the particles of a run whose masses are alike.
 
     A lattice is dealt out in the order of the mean states, as in array-RQMC (L'Ecuyer, Lécot and
     Tuffin, 2008). Each run shifts it at random, so every number is uniform, and runs independent.
     """
+    runs, count = strata.shape
     means = total(running) / np.maximum(running[-1], LEAST_MASS)
-    # One integer sorts far quicker than `argsort`: the mean, random bits for ties, and the place.
+    # One integer sorts far quicker than `argsort`: class, mean, random bits for ties, and place.
     places, place_mask = np.arange(count, dtype=np.uint32), 2 ** (count - 1).bit_length() - 1
     keys = rng.integers(2**_TIE_BITS, size=runs * count, dtype=np.uint32)
-    keys |= (means * ((2 ** (32 - _TIE_BITS) - 1) / len(running))).astype(np.uint32) << _TIE_BITS
-    keys = keys.reshape(runs, count)
+    keys |= (means * ((2 ** (30 - _TIE_BITS) - 1) / len(running))).astype(np.uint32) << _TIE_BITS
+    keys = keys.reshape(runs, count) | strata
     keys &= ~np.uint32(place_mask)
     keys |= places
     keys.sort()

@@ -19,6 +19,7 @@ from bnedit.inference.approximate.particles import (
     draw,
     scaled_exp,
     systematic_resample,
+    weight_classes,
 )
 from bnedit.inference.factors import Array
 from bnedit.model import Floats, Progress
@@ -76,7 +77,7 @@ class SequentialSampler:
         is_stratified: bool,
     ) -> Population:
         """Fill the blank `states`, shared equally among the `runs`, and keep `kept` of each."""
-        count, stratified_runs = states.shape[1] // runs, runs if is_stratified else 0
+        count = states.shape[1] // runs
         weights, log_totals = np.ones((runs, count)), np.full(runs, self._log_weight)
         # Only what later steps read is resampled at once; the rest is traced back at the end.
         live: set[int] = set()
@@ -87,7 +88,8 @@ class SequentialSampler:
         for step, is_split, last_read in self._steps:
             progress(0)
             masses, top = step.masses(states)
-            sums = draw(masses, states[step.variable], rng, stratified_runs)
+            strata = weight_classes(weights) if is_stratified else None
+            sums = draw(masses, states[step.variable], rng, strata)
             live.add(step.variable)
             live -= last_read
             finished += last_read
@@ -119,9 +121,10 @@ class SequentialSampler:
         for variables, chosen in reversed(generations):
             places = chosen.take(places)
             found[variables] = states.take(variables, axis=0).take(places, axis=1)
+        strata = weight_classes(weights) if is_stratified else None
         for step in self._last_steps:
             progress(0)
-            draw(step.masses(found)[0], found[step.variable], rng, stratified_runs)
+            draw(step.masses(found)[0], found[step.variable], rng, strata)
         survival = _effective_share(lines.reshape(runs, count))
         return Population(found, weights / kept, log_totals, survival, log_loss)
 

@@ -8,8 +8,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bnedit.inference.approximate.particles import LEAST_MASS, Conditional, cost_of, draw
-from bnedit.inference.approximate.sampler import RUNS, Sampler
+from bnedit.inference.approximate.particles import (
+    LEAST_MASS,
+    Conditional,
+    cost_of,
+    draw,
+    weight_classes,
+)
+from bnedit.inference.approximate.sampler import Sampler
 from bnedit.inference.factors import Array, Factor
 from bnedit.model import Floats
 
@@ -21,13 +27,14 @@ class Descendants:
         self.steps = [Conditional(v, [table]) for v, table in sampler.model.descendants.items()]
         self._sampler = sampler
 
-    def fill(self, states: Array) -> Iterator[tuple[int, Array]]:
+    def fill(self, states: Array, weights: Floats | None = None) -> Iterator[tuple[int, Array]]:
         """Each variable, once it is drawn, and the masses that it was drawn from."""
-        stratified_runs = RUNS if self._sampler.is_stratified else 0
+        is_stratified = self._sampler.is_stratified
+        strata = weight_classes(weights) if is_stratified and weights is not None else None
         for step in self.steps:
             self._sampler.progress(0)
             masses = step.masses(states)[0]
-            draw(masses, states[step.variable], self._sampler.rng, stratified_runs)
+            draw(masses, states[step.variable], self._sampler.rng, strata)
             yield step.variable, masses
 
 
@@ -75,7 +82,7 @@ class MarginalStatistic:
         for step in self._blankets:
             self._progress(0)
             read(step.variable, step.masses(states)[0])
-        for variable, masses in self._descendants.fill(states):
+        for variable, masses in self._descendants.fill(states, weights):
             if variable in found:
                 read(variable, masses)
         return np.concatenate([np.empty((len(weights), 0)), *found.values()], axis=1)
