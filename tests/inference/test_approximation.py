@@ -17,7 +17,7 @@ from bnedit.inference.approximate import (
     smc,
 )
 from bnedit.inference.approximate.estimates import estimates
-from bnedit.inference.approximate.particles import Conditional, draw
+from bnedit.inference.approximate.particles import Conditional, draw, weight_classes
 from bnedit.inference.approximate.statistics import MarginalStatistic
 from bnedit.inference.elimination import EliminationQuery
 from bnedit.inference.evidence import IndexedEvidence
@@ -207,7 +207,8 @@ def test_stratified_draws_are_unbiased_independent_between_runs_and_even_within(
     rows = np.array([[0, 0.3, 0.7], [0.896, 0, 0.104], [0.5, 0.5, 0]], np.float32)
     kinds = rng.integers(3, size=count)
     states = np.zeros((runs, count), np.int8)
-    draw(7 * rows[np.tile(kinds, runs)].T, states.ravel(), rng, stratified_runs=runs)
+    strata = weight_classes(np.ones((runs, count)))
+    draw(7 * rows[np.tile(kinds, runs)].T, states.ravel(), rng, strata)
     drawn = states[:, :, None] == np.arange(3)
     assert drawn.mean(axis=0) == pytest.approx(rows[kinds], abs=0.05)
     assert not drawn[:, rows[kinds] == 0].any()

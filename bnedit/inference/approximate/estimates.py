@@ -26,7 +26,7 @@ _MOST_LENIENCE = 3.5
 _LENIENT_FROM = 0.1
 """Past this share of the work, the margin that will do grows in step with the work done."""
 _STRATIFIED_SHARE = 0.2
-"""Stratified rounds go on to 1/precision² samples or this share of the work, so that their gain
+"""Stratified rounds go on to 2/precision² samples or this share of the work, so that their gain
 is in accuracy and not in an early end."""
 _UNSEEN = 3.0
 """What none of n samples reaches has, with 95% confidence, a probability below this over n."""
@@ -91,7 +91,7 @@ def estimates(
             widest = best.margins.max(initial=best.log_total_margin / _LOG_TOTAL_SLACK)
             spent = (work - left + size) / work
             lenience = min(max(1, spent / _LENIENT_FROM), _MOST_LENIENCE)
-            is_early = spent < _STRATIFIED_SHARE and best.effective * precision**2 < 1
+            is_early = spent < _STRATIFIED_SHARE and best.effective * precision**2 < 2
             if widest <= precision * lenience and not (sampler.is_stratified and is_early):
                 return
         left -= size

@@ -23,7 +23,7 @@ _STATE_CELLS = 2**26
 _MOST_PARTICLES = 8192
 _FEWEST_PARTICLES = 16
 _HEALTHY_SURVIVAL = 0.25
-_EVEN_SURVIVAL = 0.9
+_EVEN_SURVIVAL = 0.6
 """Below this the weights make most of the noise, and stratifying does not pay for its time."""
 _STRATIFYING_COST = 24
 """Of a particle, for each variable."""
