@@ -74,7 +74,7 @@ def score(folder: Path, net: Network, scale: float) -> Row:
     """pyAgrum scores a case at a time, so it is timed on the first cases and scaled up.
 
     By default bnedit's file also holds each case's probability, which takes the whole network.
-    Both sides are timed with that and without.
+    Both sides are timed with that and without. As with imports, loading compiled code is not.
     """
     count, target = round(20_000 * scale), net.order[len(net) // 2]
     path, _ = cases_file(folder, net, count, missing=0.5)
@@ -87,7 +87,8 @@ def score(folder: Path, net: Network, scale: float) -> Row:
             forget_plans()
             score_file(Engine(net), path, [target], out, targets_only=targets_only)
 
-        spent = best_time(own, repeats=3, budget=0.7)
+        own()
+        spent = best_time(own, repeats=3)
         columns.append(pl.read_csv(out, columns=[f"P({target}={net[target].states[0]})"]))
         return spent
 

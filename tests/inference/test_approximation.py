@@ -236,14 +236,14 @@ def test_stratifying_cuts_the_error_where_the_proposal_is_nearly_exact(monkeypat
     assert stratified.mean() < np.mean(list(errors()), axis=0)[0] / 3
 
 
-def test_the_round_of_a_proposal_that_was_replaced_is_not_pooled(monkeypatch):
+def test_no_estimate_comes_from_a_proposal_before_it_is_tried(monkeypatch):
     def drawing_from(rain):
         query = approximation_of(sprinkler(), {"WetGrass": "yes", "Rain": rain})._asked
         model = folding.FoldedModel(query, ())
         return sampler.Sampler(model, np.random.default_rng(0), no_progress)
 
     def improve(_):
-        blind.proposal.sampler = better.proposal.sampler
+        blind.proposal._best = better.proposal._best
         return 0
 
     blind, better = drawing_from("no"), drawing_from("yes")
@@ -251,7 +251,7 @@ def test_the_round_of_a_proposal_that_was_replaced_is_not_pooled(monkeypatch):
     monkeypatch.setattr("bnedit.inference.approximate.estimates._FIRST_WORK", 1e5)
     cloudy = list(sprinkler()).index("Cloudy")
     statistic = MarginalStatistic(blind, [cloudy], is_hurried=True)
-    first, second = estimates(blind, statistic, 5e5, 0)
+    first, *_, last = estimates(blind, statistic, 1e6, 0)
     truth = Engine(sprinkler()).infer({"WetGrass": "yes", "Rain": "yes"}).array("Cloudy")
-    assert abs(first.values - truth).max() > 0.3
-    assert second.values == pytest.approx(truth, abs=0.03)
+    assert first.values == pytest.approx(truth, abs=0.03)
+    assert last.values == pytest.approx(truth, abs=0.03)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from benchmarks.approximate import estimated
+from benchmarks.approximate import drawn, estimated
 from benchmarks.wide_networks import diagnosis
 from bnedit import (
     Belief,
@@ -235,8 +235,12 @@ def test_threads_and_edited_copies_share_a_plan_safely():
         assert list(pool.map(run, [0.5, 1.0, 0.0])) == [{0.5}, {0.8}, {0.2}]
 
 
-@pytest.mark.parametrize("seed", [56, 70, 88])
-def test_estimates_find_each_set_of_rare_causes_that_explains_the_findings(seed):
+@pytest.mark.parametrize("most_cells", [2**10, 2**20])
+@pytest.mark.parametrize("seed", [56, 70, 88, 134])
+def test_estimates_find_each_set_of_rare_causes_that_explains_the_findings(
+    seed, most_cells, monkeypatch
+):
+    monkeypatch.setattr("bnedit.inference.approximate.proposals._MOST_CELLS", most_cells)
     net, rng = diagnosis(20, 60, 6, rarest=1e-8, seed=seed), np.random.default_rng(seed)
     findings = {f"F{at}": "yes" if rng.random() < 0.5 else "no" for at in range(50)}
     truth, beliefs = Engine(net).infer(findings), estimated(net, findings, 100_000)
@@ -244,3 +248,18 @@ def test_estimates_find_each_set_of_rare_causes_that_explains_the_findings(seed)
     for name in beliefs.estimated:
         error = abs(beliefs.array(name) - truth.array(name))
         assert (error <= np.minimum(3 * beliefs.margin(name), 0.02)).all()
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "share", "case"), [("munin1", 0.05, 1), ("munin1", 0.15, 2), ("munin", 0.05, 1)]
+)
+def test_a_cautious_proposal_does_not_lose_its_way_among_tiny_probabilities(name, share, case):
+    net, findings = drawn(shared_network(name), share, case)
+    truth = Engine(net).infer(findings)
+    for seed in range(2):
+        beliefs = estimated(net, findings, 3000, seed)
+        assert beliefs.log_evidence == pytest.approx(truth.log_evidence, abs=0.3)
+        for node in beliefs.estimated:
+            error = abs(beliefs.array(node) - truth.array(node))
+            assert (error <= np.minimum(3 * beliefs.margin(node), 0.05)).all()

@@ -70,14 +70,12 @@ def estimates(
     """
     rounds: list[Estimate] = []
     size, left = min(max(_FIRST_WORK, _FIRST_SHARE * work), work), work
+    if work > _FIRST_WORK and not sampler.is_impossible:
+        # An untried proposal may miss a mode in all its runs, and so look precise.
+        left = max(size, left - sampler.proposal.improve(_IMPROVING_SHARE * work))
     for done in itertools.count():
         if left <= 0 or sampler.is_impossible:
             return
-        if done == 1:
-            first = sampler.proposal.sampler
-            left -= sampler.proposal.improve(_IMPROVING_SHARE * work)
-            if sampler.proposal.sampler is not first:
-                rounds.clear()  # Its runs may all have missed a mode, and so look precise.
         if left < 2 * size:
             # Work beyond the largest round could only go into moves, so two rounds share it.
             fits = left <= max(size, sampler.largest_round(statistic.cost))

@@ -34,9 +34,6 @@ _FEW_CELLS = 256
 _SPLIT_WEIGHTS = (0.7, 0.7, 0.78, 0.85)
 """In the last pass, by the number of mini-buckets from 2 on. At 1 modes are missed; less wastes
 samples, the more so the more mini-buckets there are."""
-_LEAST_BELIEF = 0.03
-"""Loopy messages can settle on one set of rare causes and all but rule out another as likely. So
-the last pass believes this much in each state that is possible, and less with less caution."""
 
 
 @dataclass(eq=False)
@@ -197,12 +194,15 @@ class JoinGraph:
             if self.is_settled:
                 return
 
-    def proposal(self, caution: float) -> tuple[float, list[tuple[Conditional, bool]]]:
+    def proposal(
+        self, caution: float, floor: float
+    ) -> tuple[float, list[tuple[Conditional, bool]]]:
         """A log weight to start from, and each variable's conditional in the order of drawing.
 
         A conditional is marked if it was split. The sum of its masses is then a weight; the product
         of all weights has the mean that the product of the factors has as its sum.
-        A `caution` of 1 takes power sums in full, and 0 plain sums.
+        A `caution` of 1 takes power sums in full, and 0 plain sums. Each possible state of a
+        split variable is believed in at least as much as `floor`.
         """
         log_weight, steps = 0.0, []
         sent: dict[_MiniBucket, Array] = {}
@@ -211,7 +211,7 @@ class JoinGraph:
             for part in bucket:
                 messages = [sent.pop(c).reshape(c.shape_in_parent) for c in part.children]
                 product = total([part.fixed, *messages])
-                upward = sent[part] = _power_sum(part, product, len(bucket), caution)
+                upward = sent[part] = _power_sum(part, product, len(bucket), caution, floor)
                 ratios.append(Factor(part.scope, _log_ratio(product, upward)))
                 if len(part.scope) == 1:
                     log_weight += float(upward)
@@ -219,11 +219,13 @@ class JoinGraph:
         return log_weight, steps[::-1]
 
 
-def _power_sum(part: _MiniBucket, product: Array, parts: int, caution: float) -> Array:
+def _power_sum(
+    part: _MiniBucket, product: Array, parts: int, caution: float, floor: float
+) -> Array:
     if parts == 1:
         return _log_sum(product)
     weight = 1 - caution * (1 - _SPLIT_WEIGHTS[: parts - 1][-1])
-    least = np.where(part.belief > -np.inf, np.log(_LEAST_BELIEF * caution**3), -np.inf)
+    least = np.where(part.belief > -np.inf, np.log(floor), -np.inf)
     return weight * _log_sum(product / weight + (part.belief.clip(least) - part.own / weight))
 
 

@@ -1,13 +1,22 @@
-"""Chooses the join graph to draw from, by pilot runs."""
+"""Chooses the join graph to draw from, and how cautiously, by pilot runs.
+
+Loopy messages can settle on one set of rare causes and all but rule out another as likely, so a
+cautious proposal also visits what they think rare. Among many tiny probabilities it may then visit
+nothing else. Its estimate of the total shows that: being unbiased, one is seldom far too high, so
+one far below another has missed most of the posterior (Gogate, Bidyuk and Dechter, 2007).
+"""
 
 from __future__ import annotations
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from bnedit.inference.approximate.folding import FoldedModel
 from bnedit.inference.approximate.join_graph import JoinGraph, Parents
 from bnedit.inference.approximate.smc import Population, SequentialSampler
-from bnedit.model import Progress
+from bnedit.model import Floats, Progress
 
 BATCH = 2**15
 _FIRST_CELLS = 128
@@ -20,6 +29,22 @@ _GOOD_ENOUGH, _POOR = 0.5, 0.125
 _LEAST_CAUTION = 0.7
 """Where few samples survive. Less still pleases pilots, but gives rare huge weights."""
 _WORTHWHILE_GAIN, _NOT_BEHIND, _FAR_BEHIND = 1.05, 0.9, 0.8
+_CAUTIONS = (1, 0.03), (1, 0), (0.6, 0), (0.3, 0), (0, 0)
+"""Each with its floor under beliefs. The first that does not lose its way is used."""
+_LOST, _MISSED = 3, 0.5
+"""Gaps between the logarithms of totals: one that is no chance, and one that outweighs quality."""
+
+
+class _Trial(NamedTuple):
+    sampler: SequentialSampler
+    quality: float
+    """1 if all weights are equal, falling towards 0."""
+    log_totals: Floats
+
+    def finds_more_than(self, other: _Trial) -> bool:
+        if self.sampler.is_exact or other.sampler.is_exact:
+            return self.sampler.is_exact
+        return bool(self.log_totals.min() > other.log_totals.max() + _MISSED)
 
 
 class Proposal:
@@ -34,8 +59,14 @@ class Proposal:
         )
         with np.errstate(divide="ignore"):
             self._first.propagate(passes, progress)
-            self.sampler = SequentialSampler(self._first, caution=1)
-        self._quality = self._left = 0.0
+            self._best = _Trial(SequentialSampler(self._first, caution=1), 0, np.zeros(0))
+        self._left = 0.0
+        self._cautions = list(_CAUTIONS)
+        self._surest_log_total = -math.inf
+
+    @property
+    def sampler(self) -> SequentialSampler:
+        return self._best.sampler
 
     def run(
         self,
@@ -67,13 +98,16 @@ class Proposal:
         Drawing parents first suits most networks, and a free order suits pedigrees.
         """
         self._left = allowed
-        self._quality = self._pilot(self.sampler)
+        if self._first.is_exact:
+            return 0
         with np.errstate(divide="ignore"):
-            self._settle(self._first, self._quality, is_favoured=True)
+            self._pilot(SequentialSampler(self._first, caution=0))  # A total to judge others by.
+            self._best = self._most_cautious(self._first, 1)
+            self._settle(self._first, self._best.quality, is_favoured=True)
             for parents, share in (self._model.parents, 0.6), ({}, 1):
-                if self._quality < _GOOD_ENOUGH and (graph := self._largest(parents, share)):
+                if self._best.quality < _GOOD_ENOUGH and (graph := self._largest(parents, share)):
                     # Where all are poor, work is better kept for particles: it must win at once.
-                    before = self._quality if self._quality < _POOR else 0
+                    before = self._best.quality if self._best.quality < _POOR else 0
                     self._settle(graph, before, is_favoured=bool(parents))
         return allowed - self._left
 
@@ -93,25 +127,37 @@ class Proposal:
 
     def _settle(self, graph: JoinGraph, quality: float, is_favoured: bool) -> None:
         """Pass messages for as long as the pilot runs improve."""
-        while self._quality < _GOOD_ENOUGH and graph.cost(_PASSES) <= self._left:
+        while self._best.quality < _GOOD_ENOUGH and graph.cost(_PASSES) <= self._left:
             self._left -= graph.cost(_PASSES)
             graph.propagate(_PASSES, self._progress)
-            is_poor = self._quality < _POOR
-            sampler = SequentialSampler(graph, _LEAST_CAUTION if is_poor else 1)
-            before, quality = quality, self._pilot(sampler)
+            is_poor = self._best.quality < _POOR
+            trial = self._most_cautious(graph, _LEAST_CAUTION if is_poor else 1)
+            before, quality = quality, trial.quality
             # Pilots are noisy, so a later graph, which is slower to draw from, must clearly win.
             # Among poor ones they miss the rare huge weights, which more work makes rarer.
             gain = 1 if graph is self._chosen else _WORTHWHILE_GAIN
-            if quality > self._quality * (_NOT_BEHIND if is_poor and is_favoured else gain):
-                self._chosen, self.sampler, self._quality = graph, sampler, quality
+            gain = _NOT_BEHIND if is_poor and is_favoured else gain
+            best, is_evener = self._best, quality > gain * self._best.quality
+            if trial.finds_more_than(best) or (is_evener and not best.finds_more_than(trial)):
+                self._chosen, self._best = graph, trial
             if graph.is_settled or quality <= max(
-                _WORTHWHILE_GAIN * before, _FAR_BEHIND * self._quality
+                _WORTHWHILE_GAIN * before, _FAR_BEHIND * self._best.quality
             ):
                 return
 
-    def _pilot(self, sampler: SequentialSampler) -> float:
-        """1 if all weights are equal, falling towards 0."""
+    def _most_cautious(self, graph: JoinGraph, share: float) -> _Trial:
+        """A caution that has lost its way once is not tried again."""
+        while True:
+            caution, floor = self._cautions[0]
+            trial = self._pilot(SequentialSampler(graph, share * caution, share**3 * floor))
+            is_lost = trial.log_totals.mean() < self._surest_log_total - _LOST
+            if len(self._cautions) == 1 or not is_lost:
+                return trial
+            del self._cautions[0]
+
+    def _pilot(self, sampler: SequentialSampler) -> _Trial:
         self._left -= sampler.cost.of(_PILOT_RUNS * _PILOT_PARTICLES)
         population = self.run(_PILOT_RUNS, _PILOT_PARTICLES, 1, sampler)
-        alive = float(population.weights.sum()) / _PILOT_RUNS
-        return alive / (1 + population.log_loss)
+        alive, logs = float(population.weights.sum()) / _PILOT_RUNS, population.log_totals
+        self._surest_log_total = max(self._surest_log_total, logs.min())
+        return _Trial(sampler, alive / (1 + population.log_loss), logs)

@@ -48,8 +48,8 @@ class Population:
 class SequentialSampler:
     """`cost` is for each particle, and `finishing` on top for each that is kept."""
 
-    def __init__(self, graph: JoinGraph, caution: float) -> None:
-        self._log_weight, steps = graph.proposal(caution)
+    def __init__(self, graph: JoinGraph, caution: float, floor: float = 0) -> None:
+        self._log_weight, steps = graph.proposal(caution, floor)
         self.is_exact = graph.is_exact
         self.is_impossible = self._log_weight == -np.inf
         # What no weight depends on is drawn last, and only for the particles that are kept.
