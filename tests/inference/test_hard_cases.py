@@ -27,6 +27,8 @@ from bnedit import (
     UnattainableBeliefs,
     UnknownName,
 )
+from bnedit.inference.approximate import Approximation
+from bnedit.model import no_progress
 from tests.support.networks import burglary, network_t, random_network, sprinkler, yes_no
 from tests.support.shared import SHARED, needs_shared, shared_network
 
@@ -235,14 +237,28 @@ def test_threads_and_edited_copies_share_a_plan_safely():
         assert list(pool.map(run, [0.5, 1.0, 0.0])) == [{0.5}, {0.8}, {0.2}]
 
 
+def rare_causes(seed):
+    net, rng = diagnosis(20, 60, 6, rarest=1e-8, seed=seed), np.random.default_rng(seed)
+    return net, {f"F{at}": "yes" if rng.random() < 0.5 else "no" for at in range(50)}
+
+
+def test_the_margins_of_a_first_estimate_cover_rare_causes():
+    covered = []
+    for net, findings in map(rare_causes, range(300, 320)):
+        engine = Engine(net)
+        first = Approximation(engine._read(findings, no_progress)).first_beliefs()
+        truth = engine.infer(findings, [f"D{at}" for at in range(20)])
+        covered += [abs(first.array(n) - truth.array(n)) <= first.margin(n) for n in truth]
+    assert np.mean(covered) >= 0.9
+
+
 @pytest.mark.parametrize("most_cells", [2**10, 2**20])
 @pytest.mark.parametrize("seed", [56, 70, 88, 134])
 def test_estimates_find_each_set_of_rare_causes_that_explains_the_findings(
     seed, most_cells, monkeypatch
 ):
     monkeypatch.setattr("bnedit.inference.approximate.proposals._MOST_CELLS", most_cells)
-    net, rng = diagnosis(20, 60, 6, rarest=1e-8, seed=seed), np.random.default_rng(seed)
-    findings = {f"F{at}": "yes" if rng.random() < 0.5 else "no" for at in range(50)}
+    net, findings = rare_causes(seed)
     truth, beliefs = Engine(net).infer(findings), estimated(net, findings, 100_000)
     assert truth.exact and not beliefs.exact
     for name in beliefs.estimated:

@@ -12,7 +12,7 @@ import numpy as np
 
 from bnedit.caching import cached_property
 from bnedit.inference.answers import DEFAULT_SAMPLES, Beliefs, Explanation, JointPosterior
-from bnedit.inference.approximate.estimates import Estimate, Statistic, estimates
+from bnedit.inference.approximate.estimates import Estimate, Statistic, estimates, first_estimate
 from bnedit.inference.approximate.exact_parts import ExactParts
 from bnedit.inference.approximate.folding import FoldedModel
 from bnedit.inference.approximate.sampler import Sampler
@@ -26,7 +26,6 @@ from bnedit.model.logarithms import from_logs, to_logs
 
 _WORK_A_SAMPLE = 100_000
 _LEAST_WORK = 5e7
-_GLANCE_WORK = 1.5e7
 _EXACT_SHARE = 0.25
 _PATIENT_SAMPLES = 10_000
 """From here on, seconds may be spent on trying for exact answers."""
@@ -97,7 +96,7 @@ class Approximation:
         sampled = [v for v in range(len(query.graph.names)) if not self._is_given(v)]
         sampler = self._sampler(query, sampled, passes=1)
         statistic = MarginalStatistic(sampler, sampled, is_hurried=True)
-        found = next(estimates(sampler, statistic, _GLANCE_WORK, 0), None)
+        found = first_estimate(sampler, statistic)
         if found is None:
             return None
         if query.evidence.beliefs or not query.evidence.variables:

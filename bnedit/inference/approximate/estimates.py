@@ -8,17 +8,18 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from bnedit.inference.approximate.particles import Cost
+from bnedit.inference.approximate.proposals import LOST
 from bnedit.inference.approximate.sampler import RUNS, Round, Sampler
 from bnedit.inference.factors import Array
 from bnedit.model import Floats
 
-_FIRST_WORK = 5e7
+_GLANCE_WORK, _FIRST_WORK = 1.5e7, 5e7
 _FIRST_SHARE = 0.01
 _GROWTH = 3
 _IMPROVING_SHARE = 0.18
@@ -94,6 +95,21 @@ def estimates(
                 return
         left -= size
         size = min(_GROWTH * size, max(size, sampler.largest_round(statistic.cost)))
+
+
+def first_estimate(sampler: Sampler, statistic: Statistic) -> Estimate | None:
+    """With no time for pilots, two proposals answer, and the margins take in their difference."""
+    plain = next(estimates(sampler, statistic, _GLANCE_WORK, 0), None)
+    if plain is None or sampler.proposal.sampler.is_exact:
+        return plain
+    sampler.proposal.take_most_care()
+    careful = next(estimates(sampler, statistic, _GLANCE_WORK, 0), None)
+    if careful is None or careful.log_total < plain.log_total - LOST:
+        return plain
+    best = careful if careful.log_total > plain.log_total else plain
+    margins = np.hypot(best.margins, careful.values - plain.values).clip(max=1)
+    spread = math.hypot(best.log_total_margin, careful.log_total - plain.log_total)
+    return replace(best, margins=margins, log_total_margin=spread)
 
 
 def _estimate(round_: Round, statistic: Statistic) -> Estimate | None:

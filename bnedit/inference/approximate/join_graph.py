@@ -225,8 +225,10 @@ def _power_sum(
     if parts == 1:
         return _log_sum(product)
     weight = 1 - caution * (1 - _SPLIT_WEIGHTS[: parts - 1][-1])
-    least = np.where(part.belief > -np.inf, np.log(floor), -np.inf)
-    return weight * _log_sum(product / weight + (part.belief.clip(least) - part.own / weight))
+    belief = part.belief
+    if floor:
+        belief = np.maximum(belief, math.log(floor), out=belief.copy(), where=belief > -np.inf)
+    return weight * _log_sum(product / weight + (belief - part.own / weight))
 
 
 def _messages(children: list[_MiniBucket]) -> list[Array]:

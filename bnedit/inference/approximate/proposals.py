@@ -31,7 +31,7 @@ _LEAST_CAUTION = 0.7
 _WORTHWHILE_GAIN, _NOT_BEHIND, _FAR_BEHIND = 1.05, 0.9, 0.8
 _CAUTIONS = (1, 0.03), (1, 0), (0.6, 0), (0.3, 0), (0, 0)
 """Each with its floor under beliefs. The first that does not lose its way is used."""
-_LOST, _MISSED = 3, 0.5
+LOST, _MISSED = 3, 0.5
 """Gaps between the logarithms of totals: one that is no chance, and one that outweighs quality."""
 
 
@@ -92,6 +92,11 @@ class Proposal:
             sum([part.log_loss for part in parts]) / len(parts),
         )
 
+    def take_most_care(self) -> None:
+        """Draw from the most cautious proposal of the first graph, untried."""
+        with np.errstate(divide="ignore"):
+            self._best = self._best._replace(sampler=SequentialSampler(self._first, *_CAUTIONS[0]))
+
     def improve(self, allowed: float) -> float:
         """Pass more messages, then try larger tables. Returns how much of the work was done.
 
@@ -150,7 +155,7 @@ class Proposal:
         while True:
             caution, floor = self._cautions[0]
             trial = self._pilot(SequentialSampler(graph, share * caution, share**3 * floor))
-            is_lost = trial.log_totals.mean() < self._surest_log_total - _LOST
+            is_lost = trial.log_totals.mean() < self._surest_log_total - LOST
             if len(self._cautions) == 1 or not is_lost:
                 return trial
             del self._cautions[0]
