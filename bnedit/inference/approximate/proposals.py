@@ -9,6 +9,7 @@ one far below another has missed most of the posterior (Gogate, Bidyuk and Decht
 from __future__ import annotations
 
 import math
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ _LEAST_CAUTION = 0.7
 _WORTHWHILE_GAIN, _NOT_BEHIND, _FAR_BEHIND = 1.05, 0.9, 0.8
 _CAUTIONS = (1, 0.03), (1, 0), (0.6, 0), (0.3, 0), (0, 0)
 """Each with its floor under beliefs. The first that does not lose its way is used."""
+_CONFIRMATIONS = 2
 LOST, _MISSED = 3, 0.5
 """Gaps between the logarithms of totals: one that is no chance, and one that outweighs quality."""
 
@@ -40,11 +42,6 @@ class _Trial(NamedTuple):
     quality: float
     """1 if all weights are equal, falling towards 0."""
     log_totals: Floats
-
-    def finds_more_than(self, other: _Trial) -> bool:
-        if self.sampler.is_exact or other.sampler.is_exact:
-            return self.sampler.is_exact
-        return bool(self.log_totals.min() > other.log_totals.max() + _MISSED)
 
 
 class Proposal:
@@ -143,12 +140,20 @@ class Proposal:
             gain = 1 if graph is self._chosen else _WORTHWHILE_GAIN
             gain = _NOT_BEHIND if is_poor and is_favoured else gain
             best, is_evener = self._best, quality > gain * self._best.quality
-            if trial.finds_more_than(best) or (is_evener and not best.finds_more_than(trial)):
+            if self._finds_more(trial, best) or (is_evener and not self._finds_more(best, trial)):
                 self._chosen, self._best = graph, trial
             if graph.is_settled or quality <= max(
                 _WORTHWHILE_GAIN * before, _FAR_BEHIND * self._best.quality
             ):
                 return
+
+    def _finds_more(self, one: _Trial, other: _Trial) -> bool:
+        """A poor proposal has high totals by luck, so it must have them again."""
+        if one.sampler.is_exact or other.sampler.is_exact:
+            return one.sampler.is_exact
+        bar = other.log_totals.max() + _MISSED
+        trials = chain([one], map(self._pilot, repeat(one.sampler, _CONFIRMATIONS)))
+        return all(trial.log_totals.min() > bar for trial in trials)
 
     def _most_cautious(self, graph: JoinGraph, share: float) -> _Trial:
         """A caution that has lost its way once is not tried again."""
