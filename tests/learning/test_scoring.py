@@ -94,7 +94,7 @@ def test_a_late_unknown_value_leaves_no_half_written_file(file, tmp_path, small_
     assert list(tmp_path.iterdir()) == [source]
 
 
-def test_memory_does_not_grow_with_the_file(tmp_path, small_blocks, monkeypatch):
+def test_memory_does_not_grow_with_the_file(tmp_path, small_blocks):
     def peak(count):
         write_cases(sample_cases(sprinkler(), count), source := tmp_path / "cases.csv")
         tracemalloc.start()
@@ -104,12 +104,9 @@ def test_memory_does_not_grow_with_the_file(tmp_path, small_blocks, monkeypatch)
         finally:
             tracemalloc.stop()
 
-    small_blocks(2**16)
-    # With more, chance decides whether the peaks of two threads coincide.
-    monkeypatch.setattr(delimited, "_BLOCKS_AT_A_TIME", 1)
-    limit = 1.5 * peak(20_000)
-    # Python's own table of interned strings may double during one run, but not in two.
-    assert peak(160_000) < limit or peak(160_000) < limit
+    small_blocks(2**17)
+    # The shorter file too has enough blocks to keep every reading thread busy.
+    assert peak(1_280_000) < 1.5 * peak(160_000)
 
 
 def test_frames_come_back_as_their_own_kind():
