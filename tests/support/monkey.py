@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QToolButton,
     QWidget,
 )
+from shiboken6 import isValid
 
 import bnedit
 from bnedit import edits
@@ -149,7 +150,8 @@ class Monkey:
             click = QTest.mouseDClick if self.rng.random() < 0.15 else QTest.mouseClick
             point = self._point_in(widget)
             QTest.mouseMove(widget, point)
-            click(widget, LEFT, pos=point)
+            if isValid(widget):  # An answer that came during the move may have replaced it.
+                click(widget, LEFT, pos=point)
             if QApplication.mouseButtons():  # A widget's double click comes without its release.
                 QTest.mouseRelease(self.window.windowHandle(), LEFT, pos=QPoint(-1, -1))
 
